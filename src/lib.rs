@@ -1,0 +1,4 @@
+//! A global planner for occupancy grids.
+
+pub mod cost;
+pub mod map;

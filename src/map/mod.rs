@@ -1,0 +1,33 @@
+//! Occupancy maps and where they lie in the world.
+//!
+//! [`OccupancyMap`] is the planner's input, and [`Geometry`] converts between its [`Cell`]s and
+//! world [`Point`]s. The `cost` module turns a map into the grid that is searched.
+
+mod geometry;
+mod occupancy;
+
+pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
+pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
+
+/// Why a map, a patch or a scan was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum MapError {
+    #[error("the size {width} x {height} holds no cells")]
+    Empty { width: u64, height: u64 },
+    #[error("the size {width} x {height} is past the limit of {MAX_SIDE} cells a side and 2^28 cells in all")]
+    TooLarge { width: u64, height: u64 },
+    #[error("the resolution must be between 0.0001 and 10000 metres a cell, not {0:?}")]
+    Resolution(f64),
+    #[error("the origin must be finite and within {MAX_COORDINATE:e} m, not {0}")]
+    Origin(Pose),
+    #[error("the data's length is {actual}, but {width} x {height} cells need {}", u128::from(*width) * u128::from(*height))]
+    DataLength { width: u64, height: u64, actual: usize },
+    #[error(
+        "the patch of {width} x {height} cells at ({x}, {y}) is out of bounds on a map of {map_width} x {map_height}"
+    )]
+    PatchOutside { x: i32, y: i32, width: u32, height: u32, map_width: usize, map_height: usize },
+    #[error("there is no map to patch yet")]
+    NoMap,
+    #[error("the scan's {0}")]
+    Scan(&'static str),
+}
