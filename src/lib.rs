@@ -1,4 +1,9 @@
 //! A global planner for occupancy grids.
 
+pub mod config;
 pub mod cost;
+pub mod input;
 pub mod map;
+pub mod search;
+
+pub use config::Params;

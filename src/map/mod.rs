@@ -3,9 +3,14 @@
 //! [`OccupancyMap`] is the planner's input, and [`Geometry`] converts between its [`Cell`]s and
 //! world [`Point`]s. The `cost` module turns a map into the grid that is searched.
 
+mod file;
 mod geometry;
+mod map_server;
+mod moving_ai;
 mod occupancy;
+mod picture;
 
+pub use file::load;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
 

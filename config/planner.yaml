@@ -1,0 +1,67 @@
+# Every parameter of the gridway planner, at its default. The node reads this file through
+# `params_file:=` or `--params-file`, and the command line through `--params`.
+/**:
+  ros__parameters:
+    # astar, dijkstra, weighted_astar, bidirectional, greedy, bfs, dfs or iddfs.
+    algorithm: astar
+    # auto, octile, manhattan, euclidean or chebyshev.
+    heuristic: auto
+    # How far weighted_astar inflates the estimate; its route costs at most this times the least.
+    heuristic_weight: 1.5
+    # The neighbours that a step may reach: 4 or 8.
+    connectivity: 8
+
+    # Cells within this many metres of a wall are blocked.
+    robot_radius: 0.22
+    # Cells within this many metres of a wall cost extra.
+    inflation_radius: 0.7
+    # How fast that extra cost falls with distance, per metre.
+    cost_scaling_factor: 3.0
+    # How much cell cost counts against length; 0 gives the shortest route.
+    cost_weight: 2.0
+    # Occupancy at or above this is a wall.
+    lethal_threshold: 65
+    # Occupancy at or below this is free; cost rises evenly between the two thresholds.
+    free_threshold: 25
+    # Whether unknown cells may be crossed, at the highest cost.
+    allow_unknown: true
+    # The map is already a Nav2 costmap: translate it back and do not inflate it.
+    map_is_costmap: false
+
+    # How many metres from a blocked or cut-off goal a path may end.
+    goal_tolerance: 0.5
+    # How many metres a robot that is too near a wall may travel to get clear.
+    start_tolerance: 0.5
+    # Straighten, round and evenly space the path; false gives cell centres between the exact ends.
+    smooth: true
+    # The seconds after which a search gives up with timeout.
+    max_planning_time: 5.0
+    # A map file whose walls are zones that the whole robot stays out of.
+    keepout_file: ""
+
+    # The rest concern only the node.
+
+    # A replan leaves a valid route only for one cheaper by this fraction of the stretch where they differ.
+    switch_margin: 0.05
+    # Straying this many metres from the path causes a replan.
+    replan_distance: 0.5
+    # The goal is reached when at most this many metres of path are left.
+    goal_reached_distance: 0.25
+    # The TF frame whose pose is the start.
+    robot_frame: base_link
+    # The seconds after which a moving TF link whose stamp has not advanced is stale.
+    transform_timeout: 2.0
+    # A map file to load, and to publish latched on map.
+    map_file: ""
+    # A sensor_msgs/LaserScan topic that marks and clears obstacles.
+    scan_topic: ""
+    # Scan returns within this many metres mark obstacles.
+    obstacle_max_range: 2.5
+    # Scan rays clear marked obstacles within this many metres.
+    raytrace_max_range: 3.0
+    # A nav_msgs/OccupancyGrid topic whose walls are keepout zones.
+    keepout_topic: ""
+    # A Nav2 FollowPath action to which each plan is sent.
+    follow_path_action: ""
+    # Act as Nav2's planner server.
+    nav2: false

@@ -1,0 +1,139 @@
+//! A parameter's value as it comes from outside, and its conversion to and from the fields of `Params`.
+
+use std::fmt;
+
+use crate::input::{parse_switch, quoted};
+use crate::search::{Algorithm, Connectivity, Heuristic};
+
+/// A value of one of the ROS parameter types in use.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl Value {
+    pub(super) fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Bool(_) => None,
+            Self::Integer(number) => Some(*number as f64),
+            Self::Float(number) => Some(*number),
+            Self::Text(text) => text.trim().parse().ok(),
+        }
+    }
+
+    pub(super) fn quoted(&self) -> String {
+        if let Self::Text(text) = self { quoted(text) } else { self.to_string() }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(switch) => write!(f, "{switch}"),
+            Self::Integer(number) => write!(f, "{number}"),
+            Self::Float(number) => write!(f, "{number:?}"),
+            Self::Text(text) => f.write_str(text),
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),*) => {$(
+        impl From<$source> for Value {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+value_from!(bool => Bool, i64 => Integer, f64 => Float, String => Text, &str => Text);
+
+/// A type that a field of `Params` may have.
+pub(super) trait Field: Sized {
+    const CHOICES: &'static [&'static str] = &[];
+
+    fn to_value(&self) -> Value;
+
+    /// The error is the rest of a sentence that begins with the parameter's name.
+    fn from_value(value: &Value) -> Result<Self, String>;
+}
+
+impl Field for f64 {
+    fn to_value(&self) -> Value {
+        Value::Float(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        value.as_number().ok_or_else(|| "must be a number, such as 0.5".into())
+    }
+}
+
+/// An occupancy.
+impl Field for i8 {
+    fn to_value(&self) -> Value {
+        Value::Integer((*self).into())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        let whole = value.as_number().filter(|number| number.fract() == 0.0 && (0.0..=100.0).contains(number));
+        whole.map(|number| number as Self).ok_or_else(|| "must be a whole number, an occupancy out of 100".into())
+    }
+}
+
+impl Field for bool {
+    fn to_value(&self) -> Value {
+        Value::Bool(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        match value.to_string().as_str() {
+            "0" => Ok(false),
+            "1" => Ok(true),
+            word => parse_switch(word).ok_or_else(|| "must be true or false".into()),
+        }
+    }
+}
+
+impl Field for String {
+    fn to_value(&self) -> Value {
+        Value::Text(self.clone())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        if let Value::Text(text) = value { Ok(text.clone()) } else { Err("must be text".into()) }
+    }
+}
+
+impl Field for Connectivity {
+    const CHOICES: &'static [&'static str] = Self::NAMES;
+
+    fn to_value(&self) -> Value {
+        Value::Integer(if *self == Self::Four { 4 } else { 8 })
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        value.as_number().unwrap_or_default().to_string().parse().map_err(|error| format!("{error}"))
+    }
+}
+
+macro_rules! named_fields {
+    ($($choice:ty),*) => {$(
+        impl Field for $choice {
+            const CHOICES: &'static [&'static str] = Self::NAMES;
+
+            fn to_value(&self) -> Value {
+                Value::Text(self.to_string())
+            }
+
+            fn from_value(value: &Value) -> Result<Self, String> {
+                value.to_string().parse().map_err(|error| format!("{error}"))
+            }
+        }
+    )*};
+}
+
+named_fields!(Algorithm, Heuristic);
