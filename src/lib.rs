@@ -4,6 +4,7 @@ pub mod config;
 pub mod cost;
 pub mod input;
 pub mod map;
+pub mod queries;
 pub mod search;
 
 pub use config::Params;
