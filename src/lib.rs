@@ -4,7 +4,10 @@ pub mod config;
 pub mod cost;
 pub mod input;
 pub mod map;
+mod path;
+mod planner;
 pub mod queries;
 pub mod search;
 
 pub use config::Params;
+pub use planner::{Fallback, Plan, Planner, Request, Status};

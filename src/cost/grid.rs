@@ -1,5 +1,6 @@
 //! The grid that is searched, and the price of a step on it.
 
+use super::tiles::Tiles;
 use crate::map::{Cell, Geometry};
 
 /// The cost of a wall.
@@ -19,7 +20,10 @@ pub fn step_cost(length: f64, a: u8, b: u8, cost_weight: f64) -> f64 {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CostGrid {
     geometry: Geometry,
-    costs: Vec<u8>,
+    pub(super) costs: Vec<u8>,
+    pub(super) tiles: Tiles,
+    /// A cell that costs less than this has no blocked cell among its eight neighbours.
+    pub(crate) roomy_below: u8,
 }
 
 impl CostGrid {
@@ -29,7 +33,14 @@ impl CostGrid {
     /// If there is not one cost for each cell.
     pub fn from_costs(geometry: Geometry, costs: Vec<u8>) -> Self {
         assert_eq!(costs.len(), geometry.cell_count(), "one cost for each cell");
-        Self { geometry, costs }
+        let mut grid = Self { costs, ..Self::free(geometry, 0) };
+        grid.classify_tiles(geometry.bounds());
+        grid
+    }
+
+    /// A grid of zeros, for inflation to fill.
+    pub(super) fn free(geometry: Geometry, roomy_below: u8) -> Self {
+        Self { geometry, costs: vec![0; geometry.cell_count()], tiles: Tiles::new(&geometry), roomy_below }
     }
 
     #[inline]

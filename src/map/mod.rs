@@ -5,6 +5,7 @@
 
 mod file;
 mod geometry;
+mod line;
 mod map_server;
 mod moving_ai;
 mod occupancy;
@@ -12,6 +13,7 @@ mod picture;
 
 pub use file::load;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
+pub use line::cells_along;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
 
 /// Why a map, a patch or a scan was refused.

@@ -2,7 +2,7 @@
 
 use super::{Cell, Geometry, MapError, Region};
 
-/// The occupancy of a cell that nobody has seen. Every negative value counts as this.
+/// The occupancy of a cell that nobody has seen. Any other value outside 0 to 100 counts as a wall, as in Nav2.
 pub const UNKNOWN: i8 = -1;
 /// The occupancy of a cell that is certainly a wall.
 pub const OCCUPIED: i8 = 100;

@@ -14,17 +14,22 @@
 mod best_first;
 mod bidirectional;
 mod breadth_first;
+mod cell_path;
+mod components;
 mod depth_first;
 mod frontier;
 mod grid;
 mod iterative_deepening;
 mod options;
 mod space;
+pub mod tiled;
 mod tree;
 
 pub use best_first::{astar, dijkstra, greedy, weighted_astar};
 pub use bidirectional::bidirectional;
 pub use breadth_first::bfs;
+pub use cell_path::CellPath;
+pub use components::{Components, Reachable};
 pub use depth_first::dfs;
 pub use grid::{GridSearch, GridSpace, PagedTable};
 pub use iterative_deepening::iddfs;

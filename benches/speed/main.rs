@@ -1,0 +1,94 @@
+//! The benchmark: `cargo bench -- [OPTIONS] [MAP]...`. It prints Markdown tables.
+
+mod changes;
+mod measure;
+mod plans;
+mod scaling;
+mod textbook;
+mod workload;
+
+use std::error::Error;
+
+use clap::{Parser, ValueEnum};
+use gridway::search::tiled::InstructionSet;
+
+use self::workload::{Workload, square_map};
+
+/// Times gridway beside a textbook A* and the `pathfinding` crate.
+#[derive(Parser)]
+struct Options {
+    /// `MAP.yaml,QUERIES.tsv`, a Moving AI `.scen`, or a map alone for seeded random queries
+    #[arg(default_values = ["maps/office.yaml", "maps/warehouse.yaml", "maps/maze.yaml"])]
+    maps: Vec<String>,
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Hold the search to one instruction set, such as avx2
+    #[arg(long, value_parser = instruction_set)]
+    instructions: Option<InstructionSet>,
+    /// Passes over the queries; each query's best time counts, for every planner alike
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+    /// Leave out the `pathfinding` crate, which takes most of the time
+    #[arg(long)]
+    quick: bool,
+    /// Leave out both yardsticks, for profiling
+    #[arg(long)]
+    alone: bool,
+    #[arg(long, hide = true)]
+    memory_child: bool,
+    /// Passed by Cargo.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Plans,
+    Empty,
+    Batch,
+    Costs,
+    Replans,
+    Sealed,
+    Scaling,
+    Memory,
+}
+
+impl Options {
+    fn instructions(&self) -> InstructionSet {
+        self.instructions.unwrap_or_else(InstructionSet::widest)
+    }
+}
+
+fn instruction_set(name: &str) -> Result<InstructionSet, String> {
+    let available = InstructionSet::available();
+    let names = || available.iter().map(|set| set.name).collect::<Vec<_>>().join(", ");
+    available.iter().copied().find(|set| set.name == name).ok_or_else(|| format!("this CPU has {}", names()))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let options = Options::parse();
+    let workloads = options.maps.iter().map(|map| Workload::read(map)).collect::<Result<Vec<_>, _>>()?;
+    if options.memory_child {
+        workloads.into_iter().for_each(scaling::memory_of);
+        return Ok(());
+    }
+    println!("One thread, {} instructions. Times are medians unless marked p95.", options.instructions().name);
+    for part in Part::value_variants().iter().filter(|part| options.only.is_empty() || options.only.contains(part)) {
+        match part {
+            Part::Plans => plans::fresh_plans("Plans", &workloads, &options),
+            Part::Empty => {
+                let empty = [200, 2000]
+                    .map(|side| Workload::with_random_queries(format!("empty {side}"), square_map(side, |_| false)));
+                plans::fresh_plans("Plans on empty maps", &empty, &options);
+            }
+            Part::Batch => plans::batch_command(&workloads),
+            Part::Costs => changes::cost_updates(&workloads, &options),
+            Part::Replans => changes::replans(&workloads, &options),
+            Part::Sealed => changes::sealed_ends(&workloads, &options),
+            Part::Scaling => scaling::with_map_size(),
+            Part::Memory => scaling::memory(&options.maps),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! What a straight line costs, and whether the robot may follow it. Both are exact.
+//!
+//! A line is safe if a square of one cell, slid along it, touches only passable cells. Then it
+//! touches no blocked cell, and each of its points lies among passable centres. The nearest point of
+//! such a patch to any cell centre is one of those centres, so the line keeps the robot's radius
+//! from every wall just as they do.
+
+use super::Spot;
+use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Tile};
+use crate::map::Cell;
+
+/// A line may stray this far, in cells, so that one along the centres beside a blocked row is safe.
+const PLAY: f64 = 1e-6;
+/// Positions are fixed-point numbers with 32 bits of fraction.
+const ONE: i64 = 1 << 32;
+
+/// Judges lines on a cost grid. Their ends must lie on the map.
+pub(crate) struct Sight<'a> {
+    grid: &'a CostGrid,
+    /// What a unit of cell cost adds to a unit of length.
+    per_cost: f64,
+    /// Within the cells of a path's two ends the robot goes where it was told, if they are passable.
+    ends: [Cell; 2],
+    /// The far corner of the map, just inside it.
+    limit: Spot,
+}
+
+/// What was met along a line.
+#[derive(Clone, Copy)]
+pub(crate) struct Survey {
+    pub cost: f64,
+    /// The highest cost of a cell on it.
+    pub peak: u8,
+    pub is_safe: bool,
+}
+
+/// A line as it advances along its longer axis `u`. Whole numbers are cell edges.
+struct Track {
+    is_steep: bool,
+    u: i64,
+    v: i64,
+    end: i64,
+    /// The change of `v` for a cell of `u`.
+    slope: i64,
+}
+
+impl Track {
+    #[inline(always)]
+    fn v_at(&self, u: i64) -> i64 {
+        self.v + ((i128::from(u - self.u) * i128::from(self.slope)) >> 32) as i64
+    }
+
+    #[inline(always)]
+    fn ordered<T>(&self, u: T, v: T) -> (T, T) {
+        if self.is_steep { (v, u) } else { (u, v) }
+    }
+}
+
+impl<'a> Sight<'a> {
+    pub fn new(grid: &'a CostGrid, cost_weight: f64, ends: [Cell; 2]) -> Self {
+        let geometry = grid.geometry();
+        let limit = Spot::new(geometry.width() as f64, geometry.height() as f64).add_scalar(-0.5 - 1e-4);
+        Self { grid, per_cost: cost_weight / f64::from(MAX_PASSABLE), ends, limit }
+    }
+
+    pub fn grid(&self) -> &'a CostGrid {
+        self.grid
+    }
+
+    /// The step formula integrated along a line, safe or not.
+    #[inline]
+    pub fn cost(&self, from: Spot, to: Spot) -> f64 {
+        self.walk::<false>(from, to, f64::INFINITY).cost
+    }
+
+    #[inline]
+    pub fn survey(&self, from: Spot, to: Spot) -> Survey {
+        let mut survey = self.walk::<true>(from, to, f64::INFINITY);
+        if !survey.is_safe {
+            let holds = |cell: Cell, spot: Spot| (spot - super::spot_of(cell)).amax() <= 0.5 + PLAY;
+            let is_at_an_end =
+                self.ends.iter().any(|&end| self.grid.is_passable(end) && holds(end, from) && holds(end, to));
+            survey = Survey { is_safe: is_at_an_end, ..self.walk::<false>(from, to, f64::INFINITY) };
+        }
+        survey
+    }
+
+    /// The cost of a line, if it is safe and costs no more than `budget`.
+    #[inline]
+    pub fn shortcut(&self, from: Spot, to: Spot, budget: f64) -> Option<f64> {
+        let survey = self.walk::<true>(from, to, budget);
+        (survey.is_safe && survey.cost <= budget).then_some(survey.cost)
+    }
+
+    /// Goes along a line a tile at a time. If `IS_WARY`, it gives up once unsafe or over budget.
+    fn walk<const IS_WARY: bool>(&self, from: Spot, to: Spot, budget: f64) -> Survey {
+        const REFUSED: Survey = Survey { cost: f64::INFINITY, peak: 0, is_safe: false };
+        const STRIDE: i64 = TILE_STRIDE as i64;
+        let length = (to - from).norm();
+        let track = self.track(from, to);
+        if track.end == track.u {
+            let (x, y) = track.ordered((track.u >> 32) as i32, (track.v >> 32) as i32);
+            let peak = self.grid.cost(Cell::new(x, y));
+            return Survey { cost: length, peak, is_safe: self.is_roomy(&track, track.u, track.end) };
+        }
+        let per_sum = self.per_cost * length / (track.end - track.u) as f64;
+        // Cell costs, each times how far `u` advances in the cell.
+        let mut sum = 0;
+        let mut peak = 0;
+        // A tile spans the centres of its cells, so it begins half a cell in.
+        let tile_of = |at: i64| (((at - ONE / 2).max(0) >> 32) as u32 / TILE_STRIDE as u32) as i32;
+        let (mut u, mut v, mut tile_u) = (track.u, track.v, tile_of(track.u));
+        while u < track.end {
+            let next_u = track.end.min((i64::from(tile_u) + 1) * STRIDE * ONE + ONE / 2);
+            let next_v = track.v_at(next_u);
+            let [first, second] = [v, next_v].map(|v| {
+                let (x, y) = track.ordered(tile_u, tile_of(v));
+                self.grid.uniform_cost(Tile { x, y })
+            });
+            let (part, highest) = match first {
+                Some(cost) if first == second => (i64::from(cost) * (next_u - u), cost),
+                _ => {
+                    let (part, highest) = self.integrate(&track, (u, v), (next_u, next_v));
+                    if IS_WARY && highest >= self.grid.roomy_below && !self.is_roomy(&track, u, next_u) {
+                        return REFUSED;
+                    }
+                    (part, highest)
+                }
+            };
+            sum += part;
+            peak = peak.max(highest);
+            if IS_WARY && length + per_sum * sum as f64 > budget {
+                return REFUSED;
+            }
+            (u, v, tile_u) = (next_u, next_v, tile_u + 1);
+        }
+        Survey { cost: length + per_sum * sum as f64, peak, is_safe: true }
+    }
+
+    #[inline(always)]
+    fn track(&self, from: Spot, to: Spot) -> Track {
+        let fixed = |spot: Spot| {
+            [0, 1].map(|axis| ((spot[axis].min(self.limit[axis]).max(1e-4 - 0.5) + 0.5) * ONE as f64) as i64)
+        };
+        let (mut from, mut to) = (fixed(from), fixed(to));
+        let is_steep = (to[1] - from[1]).abs() > (to[0] - from[0]).abs();
+        if is_steep {
+            (from, to) = ([from[1], from[0]], [to[1], to[0]]);
+        }
+        if to[0] < from[0] {
+            (from, to) = (to, from);
+        }
+        let slope = ((to[1] - from[1]) as f64 / (to[0] - from[0]).max(1) as f64 * ONE as f64) as i64;
+        Track { is_steep, u: from[0], v: from[1], end: to[0], slope }
+    }
+
+    /// The sum of costs between two places of a track, and the highest of them.
+    #[inline(always)]
+    fn integrate(&self, track: &Track, (u, v): (i64, i64), (end_u, end_v): (i64, i64)) -> (i64, u8) {
+        let (u_stride, v_stride) = track.ordered(1, self.grid.geometry().width());
+        let costs = self.grid.costs();
+        // How far past the edge of its row a position is, the way that the line goes.
+        let mirror = track.slope >> 63;
+        let past_edge = |v: i64| (v ^ mirror) & (ONE - 1);
+
+        // In each column the line starts in one row and may end in the next. Count it all as the
+        // first, and gather the difference for the part past the edge.
+        let (mut whole, mut crossed, mut peak) = (0, 0, 0);
+        let mut column = (u >> 32) as usize * u_stride;
+        let mut row = (v >> 32) as usize * v_stride;
+        let mut count = |width: i64, v: i64| {
+            let next_row = (v >> 32) as usize * v_stride;
+            let (entered, left) = (costs[column + row], costs[column + next_row]);
+            whole += i64::from(entered) * width;
+            crossed += (i64::from(left) - i64::from(entered)) * past_edge(v);
+            peak = peak.max(entered).max(left);
+            (column, row) = (column + u_stride, next_row);
+        };
+        let (mut at, mut edge) = (u, (u | (ONE - 1)) + 1);
+        let mut v_at_edge = track.v_at(edge);
+        while edge < end_u {
+            count(edge - at, v_at_edge);
+            (at, edge, v_at_edge) = (edge, edge + ONE, v_at_edge + track.slope);
+        }
+        count(end_u - at, end_v);
+        let crossed = if crossed == 0 { 0 } else { (crossed as f64 / track.slope.abs() as f64 * ONE as f64) as i64 };
+        (whole + crossed, peak)
+    }
+
+    /// Whether the sliding square meets only passable cells between two places of a track.
+    fn is_roomy(&self, track: &Track, from: i64, to: i64) -> bool {
+        const REACH: i64 = ONE / 2 - (PLAY * ONE as f64) as i64;
+        let geometry = self.grid.geometry();
+        let (u_size, v_size) = track.ordered(geometry.width() as i64, geometry.height() as i64);
+        let (u_stride, v_stride) = track.ordered(1, geometry.width());
+        // The map's edge is no obstacle.
+        let covered =
+            |low: i64, high: i64, size: i64| ((low - REACH) >> 32).max(0)..((high + REACH) >> 32).min(size - 1) + 1;
+        covered(from, to, u_size).all(|column| {
+            let [a, b] = [column * ONE - REACH, (column + 1) * ONE + REACH].map(|u| track.v_at(u.clamp(from, to)));
+            covered(a.min(b), a.max(b), v_size)
+                .all(|row| self.grid.costs()[column as usize * u_stride + row as usize * v_stride] <= MAX_PASSABLE)
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! From a cell path to the poses that are delivered.
+
+use std::f64::consts::{PI, TAU};
+
+use crate::map::{Cell, OccupancyMap, Pose, UNKNOWN};
+use crate::path::{Polyline, Sight, Spot, Stations, resample, round_corners, spot_of, straighten, to_world};
+use crate::search::CellPath;
+
+/// Costs that differ by less than this, in cells, are equal.
+const ROUNDING: f64 = 1e-4;
+
+/// A line to follow, and its poses.
+pub(super) struct Shape {
+    pub line: Polyline,
+    pub stations: Stations,
+}
+
+/// The cell path between two exact ends, and its cost from centre to centre.
+pub(super) fn along_cells(sight: &Sight, path: &CellPath, [start, end]: [Spot; 2], is_smooth: bool) -> (Polyline, f64) {
+    let corners = path.corners();
+    let [first, last] = [corners[0], path.end()].map(spot_of);
+    if corners.len() == 1 {
+        return (Polyline::through(sight, start, [end]), 0.0);
+    }
+    // Where the path leaves an end's cell. Going there by way of the centre could mean backing up.
+    let exit = |from: Cell, to: Cell| {
+        spot_of(from) + spot_of(Cell::new((to.x - from.x).signum(), (to.y - from.y).signum())) / 2.0
+    };
+    let (leave, enter) = if is_smooth {
+        (exit(corners[0], corners[1]), exit(path.end(), corners[corners.len() - 2]))
+    } else {
+        (first, last)
+    };
+    let mut line = match is_smooth {
+        true => {
+            let turns = corners[1..corners.len() - 1].iter().map(|&cell| spot_of(cell));
+            Polyline::through(sight, start, std::iter::once(leave).chain(turns).chain([enter]))
+        }
+        false => Polyline::through(sight, start, path.cells().map(spot_of)),
+    };
+    let grid_cost = line.cost() - sight.cost(start, leave) + sight.cost(first, leave) + sight.cost(enter, last);
+    line.push(end, sight.cost(enter, end));
+    (line, grid_cost)
+}
+
+impl Shape {
+    /// The poses of a line as it is.
+    pub fn of(sight: &Sight, line: Polyline, is_smooth: bool) -> Self {
+        Self { stations: if is_smooth { resample(sight, &line, false) } else { Stations::at_points(&line) }, line }
+    }
+
+    /// `line` smoothed, after the way out of a blocked start. The poses cost no more than the two did.
+    pub fn smoothed(sight: &Sight, escape: Option<&Polyline>, line: Polyline, is_smooth: bool) -> Self {
+        if !is_smooth {
+            return Self::of(sight, line.after(escape), false);
+        }
+        let budget = line.cost();
+        let is_affordable =
+            |shape: &Self| shape.stations.cost <= budget + escape.map_or(0.0, Polyline::cost) + ROUNDING;
+        let taut = straighten(sight, line);
+        let rounded = Self::of(sight, round_corners(sight, &taut, budget).after(escape), true);
+        if is_affordable(&rounded) {
+            return rounded;
+        }
+        let mut angular = Self::of(sight, taut.after(escape), true);
+        if !is_affordable(&angular) {
+            angular.stations = resample(sight, &angular.line, true);
+        }
+        angular
+    }
+
+    /// How many steps it takes to leave a blocked start for good.
+    pub fn steps_until_safe(&self, sight: &Sight) -> usize {
+        let unsafe_steps = self.stations.steps().enumerate().filter(|&(_, (from, to))| !sight.survey(from, to).is_safe);
+        unsafe_steps.last().map_or(0, |(step, _)| step + 1)
+    }
+
+    /// Poses that face along the path, from exactly `start` to exactly `end`, and their length in metres.
+    pub fn poses(&self, map: &OccupancyMap, start: Pose, end: Pose) -> (Vec<Pose>, f64) {
+        let geometry = map.geometry();
+        let runs = &self.stations.runs;
+        let mut poses = Vec::with_capacity(runs.iter().map(|run| run.count).sum::<usize>() + 1);
+        let mut length = 0.0;
+        for run in runs {
+            let from = to_world(geometry, run.from);
+            let count = run.count as f64;
+            let step = (to_world(geometry, run.from + run.step * count) - from) / count;
+            let yaw = run.step.y.atan2(run.step.x) + geometry.origin().yaw;
+            let yaw = if yaw.abs() <= PI { yaw } else { (yaw + PI).rem_euclid(TAU) - PI };
+            poses.extend((0..run.count as u32).map(|index| Pose { position: from + step * f64::from(index), yaw }));
+            length += step.norm() * count;
+        }
+        if let Some(first) = poses.first_mut() {
+            first.position = start.position;
+        }
+        poses.push(end);
+        (poses, length)
+    }
+
+    /// How much of the path's `poses` lies over unknown cells, judged at the middle of each step.
+    pub fn unknown_length(&self, map: &OccupancyMap, poses: &[Pose]) -> f64 {
+        if self.stations.peak < crate::cost::MAX_PASSABLE {
+            return 0.0;
+        }
+        let steps = poses.windows(2).map(|step| (step[0].position, step[1].position - step[0].position));
+        let is_unknown = |point| map.geometry().cell_at(point).and_then(|cell| map.get(cell)) == Some(UNKNOWN);
+        steps.filter(|&(from, step)| is_unknown(from + step / 2.0)).fold(0.0, |length, (_, step)| length + step.norm())
+    }
+}

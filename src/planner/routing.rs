@@ -1,0 +1,98 @@
+//! Choosing the search for a request: the tiled engine where it applies, else the plain one.
+
+use std::ops::ControlFlow;
+
+use super::budget::Budget;
+use super::plan::{Failure, Status};
+use crate::Params;
+use crate::cost::CostGrid;
+use crate::map::Cell;
+use crate::search::tiled::{InstructionSet, TiledSearch, Unsolved};
+use crate::search::{Algorithm, CellPath, Connectivity, GridSearch, Heuristic, Outcome, Scores};
+
+/// Told of each expansion of a plain search.
+pub(super) type Trace<'a> = &'a mut dyn FnMut(Cell, Scores);
+
+pub(super) struct Router {
+    plain: GridSearch,
+    pub tiled: Option<TiledSearch>,
+}
+
+impl Router {
+    pub fn new(params: &Params, instructions: InstructionSet) -> Self {
+        let is_guided = match (params.algorithm, params.heuristic, params.connectivity) {
+            (Algorithm::AStar, Heuristic::Auto | Heuristic::Octile, Connectivity::Eight) => Some(true),
+            (Algorithm::Dijkstra, _, Connectivity::Eight) => Some(false),
+            _ => None,
+        };
+        let tiled = is_guided.and_then(|is_guided| TiledSearch::new(params.cost_weight, is_guided, instructions));
+        Self { plain: params.grid_search(), tiled }
+    }
+
+    /// Makes the next search start from nothing.
+    pub fn forget(&mut self) {
+        self.tiled.iter_mut().for_each(TiledSearch::forget);
+    }
+
+    /// The route between two cells that are known to be connected.
+    pub fn route(
+        &mut self,
+        grid: &CostGrid,
+        [start, goal]: [Cell; 2],
+        trace: Option<Trace>,
+        budget: &mut Budget,
+    ) -> Result<CellPath, Failure> {
+        if trace.is_none()
+            && let Some(path) =
+                self.ask_tiled(budget, |tiled, keep_going| tiled.route(grid, start, goal, keep_going))?
+        {
+            return Ok(path);
+        }
+        self.route_plainly(grid, [start, goal], trace, budget)
+    }
+
+    /// What [`route`](Self::route) would cost, in cell lengths, if that can be told more cheaply.
+    pub fn least_cost(
+        &mut self,
+        grid: &CostGrid,
+        [start, goal]: [Cell; 2],
+        budget: &mut Budget,
+    ) -> Result<Option<f64>, Failure> {
+        self.ask_tiled(budget, |tiled, keep_going| tiled.least_cost(grid, start, goal, keep_going))
+    }
+
+    /// A route by the plain search, which leaves what the tiled one knows alone.
+    pub fn route_plainly(
+        &self,
+        grid: &CostGrid,
+        [start, goal]: [Cell; 2],
+        mut trace: Option<Trace>,
+        budget: &mut Budget,
+    ) -> Result<CellPath, Failure> {
+        let watch = |&cell: &Cell, scores: Scores| -> ControlFlow<()> {
+            trace.iter_mut().for_each(|trace| trace(cell, scores));
+            budget.expanded += 1;
+            budget.step()
+        };
+        match self.plain.run(grid, start, goal, watch) {
+            Outcome::Found(route) => Ok(CellPath::through(start, route.states)),
+            Outcome::Exhausted => Err(Failure(Status::NoPath, "the goal is cut off from the start".into())),
+            Outcome::Stopped => Err(budget.spent()),
+        }
+    }
+
+    /// `None` leaves the question to the plain search.
+    fn ask_tiled<T>(
+        &mut self,
+        budget: &mut Budget,
+        ask: impl FnOnce(&mut TiledSearch, &mut dyn FnMut() -> bool) -> Result<T, Unsolved>,
+    ) -> Result<Option<T>, Failure> {
+        let Some(tiled) = &mut self.tiled else { return Ok(None) };
+        let answer = ask(tiled, &mut || budget.allows_more());
+        budget.expanded += tiled.take_expanded();
+        match answer {
+            Err(Unsolved::Stopped) => Err(budget.spent()),
+            answer => Ok(answer.ok()),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Keeping to the last route, so that replanning does not send the robot back and forth.
+
+use std::collections::HashSet;
+use std::f64::consts::SQRT_2;
+
+use crate::map::{Geometry, Point};
+use crate::path::{Polyline, Sight, Spot, Stations, to_spot, to_world};
+
+/// A robot beside its route rejoins it this many times further along than it is away.
+const REJOIN_SLOPE: f64 = 4.0;
+/// Differences of cost below this many cells are owed to the grid, not to the route.
+const NOISE: f64 = 1.0;
+
+/// What a plan remembers of its route, in metres, so that it outlives the map's geometry.
+#[derive(Debug)]
+pub(super) struct Course {
+    pub points: Vec<Point>,
+    /// While [`excess`] stays below this, nothing has turned up that could beat the route.
+    pub allowed_excess: f64,
+    /// How many steps at the start belong to the way out of a blocked cell.
+    pub escape_steps: usize,
+}
+
+impl Course {
+    pub fn new(geometry: &Geometry, line: &Polyline, allowed_excess: f64, escape_steps: usize) -> Self {
+        let points = line.points.iter().map(|&spot| to_world(geometry, spot)).collect();
+        Self { points, allowed_excess: allowed_excess * geometry.resolution(), escape_steps }
+    }
+
+    /// The part of the route that a robot at `start` has ahead of it, from where it should rejoin,
+    /// and with `end` for its last point. `None` if the robot or the end is over `reach` metres off.
+    pub fn ahead_of(
+        &self,
+        geometry: &Geometry,
+        [start, end]: [Spot; 2],
+        reach: f64,
+        is_smooth: bool,
+    ) -> Option<Vec<Spot>> {
+        let reach = reach / geometry.resolution();
+        let mut points: Vec<Spot> = self.points.iter().map(|&point| to_spot(geometry, point)).collect();
+        if (std::mem::replace(points.last_mut()?, end) - end).norm() > reach {
+            return None;
+        }
+        let nearest_on = |(leg, ends): (usize, &[Spot])| {
+            let run = ends[1] - ends[0];
+            let part = ((start - ends[0]).dot(&run) / run.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            ((ends[0] + run * part - start).norm_squared(), leg, ends[0] + run * part)
+        };
+        let (offset, mut leg, mut rejoin) =
+            points.windows(2).enumerate().map(nearest_on).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        if offset.sqrt() > reach {
+            return None;
+        }
+        let mut left = REJOIN_SLOPE * offset.sqrt();
+        while let Some(&next) = points.get(leg + 1) {
+            let length = (next - rejoin).norm();
+            if left < length {
+                // Without smoothing, every point but the ends is a cell's centre.
+                (rejoin, leg) = if is_smooth { (rejoin.lerp(&next, left / length), leg) } else { (next, leg + 1) };
+                break;
+            }
+            (rejoin, leg, left) = (next, leg + 1, left - length);
+        }
+        points[leg] = rejoin;
+        points.drain(..leg);
+        points.iter().all(|&spot| geometry.cell_at(to_world(geometry, spot)).is_some()).then_some(points)
+    }
+
+    /// Whether a route with this [`excess`], in cells, is as good as when it was last compared.
+    pub fn is_unchallenged(&self, geometry: &Geometry, excess: f64) -> bool {
+        excess <= self.allowed_excess / geometry.resolution() + NOISE
+    }
+}
+
+/// The line through `points`, if every leg is safe.
+pub(super) fn safe_line(sight: &Sight, points: &[Spot]) -> Option<Polyline> {
+    let mut line = Polyline::starting_at(points[0], points.len());
+    for &point in &points[1..] {
+        let survey = Some(sight.survey(line.last(), point)).filter(|survey| survey.is_safe)?;
+        line.push(point, survey.cost);
+    }
+    Some(line)
+}
+
+/// How much more a line would cost in grid steps than the best cell path does. Unlike the line's own
+/// cost, this does not grow as the robot advances, but it does when a better route opens.
+pub(super) fn excess(line: &Polyline, grid_cost: f64) -> f64 {
+    let in_steps = |(leg, ends): (usize, &[Spot])| {
+        let run = (ends[1] - ends[0]).abs();
+        line.leg_cost(leg) * (run.max() + (SQRT_2 - 1.0) * run.min()) / run.norm()
+    };
+    line.points.windows(2).enumerate().map(in_steps).sum::<f64>() - grid_cost
+}
+
+/// Whether `rival` is cheaper than `kept` by `margin` of the stretch where they differ.
+pub(super) fn is_beaten(sight: &Sight, kept: &Stations, rival: &Stations, margin: f64) -> bool {
+    let saving = kept.cost - rival.cost;
+    if saving <= NOISE {
+        return false;
+    }
+    let nearest_centre = |spot: Spot| (spot.x.round() as i32, spot.y.round() as i32);
+    let rival_cells: HashSet<_> = rival.steps().map(|(from, _)| nearest_centre(from)).collect();
+    let is_shared = |spot: Spot| {
+        let (x, y) = nearest_centre(spot);
+        (-1..=1).any(|dy| (-1..=1).any(|dx| rival_cells.contains(&(x + dx, y + dy))))
+    };
+    let apart: f64 = kept.steps().filter(|&(from, _)| !is_shared(from)).map(|(from, to)| sight.cost(from, to)).sum();
+    saving > margin * apart
+}

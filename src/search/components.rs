@@ -1,0 +1,247 @@
+//! Which cells can reach which, so that a sealed goal fails without a search.
+//!
+//! The grid is cut into blocks of 64 x 64 cells, one word a row. A block knows its parts by where
+//! they touch its edges, and parts are joined across edges. A change floods only its own blocks
+//! again, and joins anew only if their edges differ. A diagonal step needs both cells beside it, so
+//! 4-connected and 8-connected routes reach the same cells.
+
+use std::collections::HashMap;
+
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+
+use crate::cost::{CostGrid, LETHAL, MAX_PASSABLE};
+use crate::map::{Cell, Region};
+
+const SIDE: usize = 64;
+const LAST: usize = SIDE - 1;
+
+/// A bit for each cell of a block.
+type Bits = [u64; SIDE];
+
+/// Where a part touches its block's bottom, top, left and right edge.
+type Edges = [u64; 4];
+
+#[derive(Clone, Default)]
+struct Block {
+    /// The parts that touch an edge.
+    parts: Vec<Edges>,
+    /// No passable cell lies in a part that touches no edge.
+    has_no_islands: bool,
+    /// Where the first part is in `roots`.
+    first: usize,
+    is_stale: bool,
+}
+
+/// The connected regions of a cost grid.
+pub struct Components {
+    columns: usize,
+    blocks: Vec<Block>,
+    stale: Vec<usize>,
+    /// For each part, the first part of its region.
+    roots: Vec<usize>,
+}
+
+/// The cells that can be reached from one cell.
+pub struct Reachable<'a> {
+    components: &'a Components,
+    grid: &'a CostGrid,
+    from: Cell,
+    /// `None` if the region lies within one block.
+    root: Option<usize>,
+    flooded: HashMap<usize, Bits>,
+}
+
+impl Components {
+    pub fn new(grid: &CostGrid) -> Self {
+        let columns = grid.geometry().width().div_ceil(SIDE);
+        let blocks = vec![Block::default(); columns * grid.geometry().height().div_ceil(SIDE)];
+        let mut components = Self { columns, blocks, stale: Vec::new(), roots: Vec::new() };
+        components.costs_changed(grid.geometry().bounds());
+        components.refresh(grid);
+        components
+    }
+
+    /// Notes that the costs in a region may have changed. The work waits for [`refresh`](Self::refresh).
+    pub fn costs_changed(&mut self, region: Region) {
+        for row in region.min.y as usize / SIDE..(region.end.y as usize).div_ceil(SIDE) {
+            for column in region.min.x as usize / SIDE..(region.end.x as usize).div_ceil(SIDE) {
+                let index = row * self.columns + column;
+                if !std::mem::replace(&mut self.blocks[index].is_stale, true) {
+                    self.stale.push(index);
+                }
+            }
+        }
+    }
+
+    /// Takes in the changes noted so far.
+    pub fn refresh(&mut self, grid: &CostGrid) {
+        let mut must_join = false;
+        while let Some(index) = self.stale.pop() {
+            let mut open = self.open_cells(grid, index);
+            let mut parts = Vec::new();
+            for y in 0..SIDE {
+                let edge = if y == 0 || y == LAST { u64::MAX } else { 1 | 1 << LAST };
+                while open[y] & edge != 0 {
+                    let seed = (open[y] & edge).trailing_zeros() as usize;
+                    parts.push(take_part(&mut open, seed, y).1);
+                }
+            }
+            let block = &mut self.blocks[index];
+            must_join |= parts != block.parts;
+            *block = Block { parts, has_no_islands: open == [0; SIDE], first: block.first, is_stale: false };
+        }
+        if must_join {
+            self.join();
+        }
+    }
+
+    /// What a passable cell can reach, as of the last refresh.
+    pub fn reachable<'a>(&'a self, grid: &'a CostGrid, from: Cell) -> Reachable<'a> {
+        Reachable { components: self, grid, from, root: self.root_of(grid, from), flooded: HashMap::new() }
+    }
+
+    fn join(&mut self) {
+        let mut count = 0;
+        for block in &mut self.blocks {
+            block.first = count;
+            count += block.parts.len();
+        }
+        let roots = &mut self.roots;
+        roots.clear();
+        roots.extend(0..count);
+        for (index, block) in self.blocks.iter().enumerate() {
+            let below = index.checked_sub(self.columns).map(|below| (below, 0));
+            let left = (index % self.columns != 0).then(|| (index - 1, 2));
+            for (other, edge) in below.into_iter().chain(left) {
+                let other = &self.blocks[other];
+                for (part, edges) in block.parts.iter().enumerate().filter(|(_, edges)| edges[edge] != 0) {
+                    for (other_part, _) in
+                        other.parts.iter().enumerate().filter(|(_, other)| other[edge + 1] & edges[edge] != 0)
+                    {
+                        let (a, b) = (find(roots, block.first + part), find(roots, other.first + other_part));
+                        roots[a.max(b)] = a.min(b);
+                    }
+                }
+            }
+        }
+        for part in 0..count {
+            roots[part] = roots[roots[part]];
+        }
+    }
+
+    fn block_of(&self, cell: Cell) -> usize {
+        cell.y as usize / SIDE * self.columns + cell.x as usize / SIDE
+    }
+
+    fn root_of(&self, grid: &CostGrid, cell: Cell) -> Option<usize> {
+        self.root_of_block(self.block_of(cell)).or_else(|| self.flood_from(grid, cell).1)
+    }
+
+    /// The region of every passable cell of a block, if they have but one.
+    fn root_of_block(&self, index: usize) -> Option<usize> {
+        let block = &self.blocks[index];
+        let (first, others) = self.roots[block.first..][..block.parts.len()].split_first()?;
+        (block.has_no_islands && others.iter().all(|root| root == first)).then_some(*first)
+    }
+
+    /// The cells of its block that a cell reaches within it, and their region.
+    fn flood_from(&self, grid: &CostGrid, cell: Cell) -> (Bits, Option<usize>) {
+        let block = self.block_of(cell);
+        let (cells, edges) =
+            take_part(&mut self.open_cells(grid, block), cell.x as usize % SIDE, cell.y as usize % SIDE);
+        let block = &self.blocks[block];
+        (cells, block.parts.iter().position(|&part| part == edges).map(|part| self.roots[block.first + part]))
+    }
+
+    fn open_cells(&self, grid: &CostGrid, block: usize) -> Bits {
+        let corner = Cell::new((block % self.columns * SIDE) as i32, (block / self.columns * SIDE) as i32);
+        let region = Region::new(corner, SIDE as i32, SIDE as i32).intersection(grid.geometry().bounds());
+        dispatch!(Level::new(), simd => open_cells(simd, grid, region))
+    }
+}
+
+impl Reachable<'_> {
+    pub fn contains(&mut self, cell: Cell) -> bool {
+        if !self.grid.is_passable(cell) {
+            return false;
+        }
+        let block = self.components.block_of(cell);
+        if let Some(root) = self.components.root_of_block(block) {
+            return self.root == Some(root);
+        }
+        // Remember the cells of each block that are known to be out of reach.
+        let has = |bits: &Bits, cell: Cell| bits[cell.y as usize % SIDE] >> (cell.x as usize % SIDE) & 1 != 0;
+        if self.flooded.get(&block).is_some_and(|beyond| has(beyond, cell)) {
+            return false;
+        }
+        let (cells, root) = self.components.flood_from(self.grid, cell);
+        let is_together = block == self.components.block_of(self.from) && has(&cells, self.from);
+        let is_reached = is_together || (root.is_some() && root == self.root);
+        if !is_reached {
+            let beyond = self.flooded.entry(block).or_insert([0; SIDE]);
+            beyond.iter_mut().zip(cells).for_each(|(known, new)| *known |= new);
+        }
+        is_reached
+    }
+}
+
+fn find(roots: &mut [usize], mut part: usize) -> usize {
+    while roots[part] != part {
+        roots[part] = roots[roots[part]];
+        part = roots[part];
+    }
+    part
+}
+
+#[inline(always)]
+fn open_cells<S: Simd>(simd: S, grid: &CostGrid, region: Region) -> Bits {
+    let mut bits = [0; SIDE];
+    let mut padded = [LETHAL; SIDE];
+    for (bits, y) in bits.iter_mut().zip(region.rows()) {
+        let mut row = &grid.costs()[grid.geometry().row_span(region, y)];
+        if row.len() < SIDE {
+            padded[..row.len()].copy_from_slice(row);
+            row = &padded;
+        }
+        *bits = u8x64::from_slice(simd, row).simd_le(MAX_PASSABLE).to_bitmask();
+    }
+    bits
+}
+
+/// Moves the part that holds a cell out of `open`.
+fn take_part(open: &mut Bits, x: usize, y: usize) -> (Bits, Edges) {
+    let (mut cells, mut edges) = ([0; SIDE], [0; 4]);
+    let mut seeds = [0; SIDE];
+    seeds[y] = 1 << x;
+    let mut seeded_rows = 1_u64 << y;
+    while seeded_rows != 0 {
+        let y = seeded_rows.trailing_zeros() as usize;
+        seeded_rows &= seeded_rows - 1;
+        let new = runs_holding(open[y], seeds[y] & open[y]);
+        open[y] &= !new;
+        cells[y] |= new;
+        edges[2] |= (new & 1) << y;
+        edges[3] |= (new >> LAST) << y;
+        for beside in [y.wrapping_sub(1), y + 1] {
+            if beside < SIDE && open[beside] & new != 0 {
+                seeds[beside] |= new;
+                seeded_rows |= 1 << beside;
+            }
+        }
+    }
+    (edges[0], edges[1]) = (cells[0], cells[LAST]);
+    (cells, edges)
+}
+
+/// The runs of set bits in `open` that hold one of `seeds`.
+#[inline]
+fn runs_holding(open: u64, seeds: u64) -> u64 {
+    // A carry runs from a seed to the end of its run.
+    let upward = |open: u64, seeds: u64| (open.wrapping_add(seeds) ^ open | seeds) & open;
+    let reached = upward(open, seeds);
+    if reached >> 1 & open & !reached == 0 {
+        reached
+    } else {
+        upward(open.reverse_bits(), reached.reverse_bits()).reverse_bits()
+    }
+}

@@ -1,0 +1,54 @@
+//! Keeping a search of use while the costs change under it.
+//!
+//! A changed tile is relaxed again, which spreads any fall in cost. A rise leaves the distances
+//! behind it too low, but they are still lower bounds. So a route that avoids every changed tile is
+//! optimal as it stands, and distances are thrown away only when the route runs into one.
+
+use super::TiledSearch;
+use super::lanes::FAR;
+use crate::cost::CostGrid;
+use crate::map::Region;
+
+impl TiledSearch {
+    /// Notes that the costs in a region of the grid may have changed.
+    pub fn costs_changed(&mut self, grid: &CostGrid, region: Region) {
+        if !self.is_resumable {
+            return;
+        }
+        for tile in grid.tiles_touching(region) {
+            if let Some(node) = self.field.find(grid, tile) {
+                self.field.nodes[node].is_stale = true;
+                self.has_stale = true;
+                self.reset(node);
+            }
+        }
+    }
+
+    /// Forgets every distance that may have come through a changed tile.
+    pub(super) fn repair(&mut self) {
+        let stale = self.field.nodes.iter().filter(|node| node.is_stale);
+        let least_of = |node: &super::field::Node| match node.tile == self.source_tile {
+            true => 0,
+            false => node.sides.as_flattened().iter().fold(FAR, |least, &distance| least.min(distance)),
+        };
+        let doubtful = stale.map(least_of).min().unwrap_or(FAR);
+        for index in 0..self.field.nodes.len() {
+            let node = &mut self.field.nodes[index];
+            let mut is_wiped = std::mem::take(&mut node.is_stale) || (doubtful == 0 && node.tile == self.source_tile);
+            for distance in node.sides.as_flattened_mut() {
+                is_wiped |= (doubtful..FAR).contains(distance);
+                *distance = if *distance < doubtful { *distance } else { FAR };
+            }
+            if is_wiped {
+                self.reset(index);
+            }
+        }
+        self.has_stale = false;
+    }
+
+    fn reset(&mut self, node: usize) {
+        self.field.forget_interior(node);
+        self.field.nodes[node].is_reset = true;
+        self.are_keys_current = false;
+    }
+}

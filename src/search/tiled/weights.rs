@@ -1,0 +1,83 @@
+//! The step formula in whole numbers, close enough that the cheapest route stays within 1e-4.
+
+use std::f64::consts::SQRT_2;
+
+use crate::cost::MAX_PASSABLE;
+
+/// How far apart the relative errors of any two steps may be. A route that is cheapest in whole
+/// numbers is then within this fraction of the true least cost.
+const MAX_SPREAD: f64 = 6e-5;
+/// The dearest step. A route through every cell of a tile must fit in the room above `LIMIT`.
+const MAX_STEP: f64 = (1 << 20) as f64;
+
+/// A step between cells of costs `a` and `b` weighs `base + per_cost * (a + b)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct StepWeight {
+    pub base: u32,
+    pub per_cost: u32,
+}
+
+impl StepWeight {
+    #[inline(always)]
+    pub fn between(self, a: u8, b: u8) -> u32 {
+        self.base + self.per_cost * (u32::from(a) + u32::from(b))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Weights {
+    pub straight: StepWeight,
+    pub diagonal: StepWeight,
+}
+
+impl Weights {
+    /// The smallest weights that are close enough, as they leave the most room for long routes.
+    /// `None` for a `cost_weight` so extreme that there are none.
+    pub fn new(cost_weight: f64) -> Option<Self> {
+        let dearest = 1.0 + cost_weight;
+        let candidates = (1..).map(|size| match f64::from(size) {
+            base if cost_weight == 0.0 => (base, 0.0),
+            per_cost => ((504.0 * per_cost / cost_weight).round(), per_cost),
+        });
+        candidates.take_while(|(base, per_cost)| SQRT_2 * (base + 504.0 * per_cost) < MAX_STEP).find_map(
+            |(base, per_cost)| {
+                let scaled =
+                    |by: f64| StepWeight { base: (base * by).round() as u32, per_cost: (per_cost * by).round() as u32 };
+                let (straight, diagonal) = (scaled(1.0), scaled(SQRT_2));
+                // The error is monotonic in the cost, so the two extremes bound it.
+                let scales = [(straight, 1.0), (diagonal, SQRT_2)].map(|(step, length)| {
+                    [
+                        f64::from(step.base) / length,
+                        f64::from(step.between(MAX_PASSABLE, MAX_PASSABLE)) / (length * dearest),
+                    ]
+                });
+                let scales = scales.as_flattened();
+                let is_close = scales.iter().all(|a| scales.iter().all(|b| a / b <= 1.0 + MAX_SPREAD));
+                is_close.then_some(Self { straight, diagonal })
+            },
+        )
+    }
+
+    /// Distances across ground of one cost.
+    #[inline(always)]
+    pub fn octile(self, cost: u8) -> Octile {
+        let straight = self.straight.between(cost, cost);
+        Octile { straight, aside: self.diagonal.between(cost, cost) - straight }
+    }
+}
+
+/// The weight of the best route over open ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Octile {
+    pub straight: u32,
+    /// What a diagonal step weighs more than a straight one.
+    pub aside: u32,
+}
+
+impl Octile {
+    #[inline(always)]
+    pub fn across(self, dx: i32, dy: i32) -> u32 {
+        let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
+        dx.max(dy) * self.straight + dx.min(dy) * self.aside
+    }
+}
