@@ -1,6 +1,6 @@
 //! The two yardsticks: a textbook A*, and the `pathfinding` crate's.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::f64::consts::SQRT_2;
 
@@ -46,11 +46,30 @@ struct Entry {
     stamp: u32,
 }
 
+/// Ordered by one number, f and then h, with the least on top.
+#[derive(PartialEq, Eq)]
+struct Open {
+    key: i64,
+    cell: Cell,
+}
+
+impl Ord for Open {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.key.cmp(&self.key)
+    }
+}
+
+impl PartialOrd for Open {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 /// A binary heap over flat arrays with the octile heuristic. It is given every usual advantage:
 /// arrays kept between searches and never cleared, and ties broken toward the goal.
 pub struct Textbook {
     entries: Vec<Entry>,
-    open: BinaryHeap<Reverse<(u64, u32, u16, u16)>>,
+    open: BinaryHeap<Open>,
     stamp: u32,
 }
 
@@ -65,9 +84,8 @@ impl Textbook {
         self.stamp += 2;
         self.open.clear();
         self.entries[geometry.index(start)] = Entry { g: 0.0, parent: u32::MAX, stamp: self.stamp };
-        self.open.push(Reverse((0, 0, start.x as u16, start.y as u16)));
-        while let Some(Reverse((_, _, x, y))) = self.open.pop() {
-            let cell = Cell::new(x.into(), y.into());
+        self.open.push(Open { key: 0, cell: start });
+        while let Some(Open { cell, .. }) = self.open.pop() {
             let index = geometry.index(cell);
             let Entry { g, stamp, .. } = self.entries[index];
             if stamp != self.stamp {
@@ -83,12 +101,7 @@ impl Textbook {
                 if entry.stamp < self.stamp || (entry.stamp == self.stamp && g + step < entry.g - 1e-9) {
                     *entry = Entry { g: g + step, parent: index as u32, stamp: self.stamp };
                     let h = octile(next, goal);
-                    self.open.push(Reverse((
-                        ((entry.g + h) * SCALE) as i64 as u64,
-                        h as u32,
-                        next.x as u16,
-                        next.y as u16,
-                    )));
+                    self.open.push(Open { key: (((entry.g + h) * SCALE) as i64) << 20 | h as i64, cell: next });
                 }
             }
         }

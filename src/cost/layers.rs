@@ -106,7 +106,8 @@ impl LayeredCosts {
 
     /// Marks and clears live obstacles. The map's own walls are never cleared.
     pub fn apply_scan(&mut self, scan: &Scan) -> Vec<Region> {
-        let changes = self.overlay.apply_scan(self.map.geometry(), scan);
+        let is_news = |cell| !self.map.get(cell).is_some_and(|value| self.inflation.model.is_wall(value));
+        let changes = self.overlay.apply_scan(self.map.geometry(), scan, is_news);
         self.inflate_around(changes.into_regions())
     }
 

@@ -48,10 +48,11 @@ impl Overlay {
         changes
     }
 
-    /// Clears the marks that the rays pass through, then marks where they end.
-    pub fn apply_scan(&mut self, geometry: &Geometry, scan: &Scan) -> Changes {
+    /// Clears the marks that the rays pass through, then marks where they end if that `is_news`.
+    pub fn apply_scan(&mut self, geometry: &Geometry, scan: &Scan, is_news: impl Fn(Cell) -> bool) -> Changes {
         self.values.resize(geometry.cell_count(), 0);
         let mut hits: Vec<Cell> = scan.rays.iter().filter_map(|ray| geometry.cell_at(ray.hit?)).collect();
+        hits.retain(|&cell| is_news(cell));
         hits.sort_unstable();
         let mut changes = Changes::default();
         for ray in &scan.rays {

@@ -87,6 +87,10 @@ impl Polyline {
         self.costs[leg + 1] - self.costs[leg]
     }
 
+    pub fn length(&self) -> f64 {
+        self.points.windows(2).map(|leg| (leg[1] - leg[0]).norm()).sum()
+    }
+
     pub fn reverse(&mut self) {
         let total = self.cost();
         self.points.reverse();

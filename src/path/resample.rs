@@ -46,7 +46,7 @@ impl Stations {
 /// if `is_frugal`, also where it is dearer.
 pub(crate) fn resample(sight: &Sight, line: &Polyline, is_frugal: bool) -> Stations {
     let points = &line.points;
-    let length: f64 = points.windows(2).map(|leg| (leg[1] - leg[0]).norm()).sum();
+    let length = line.length();
     let spacing = length / (length - 1e-9).ceil().max(1.0);
     let mut stations = Stations { runs: Vec::with_capacity(2 * points.len()), cost: 0.0, peak: 0 };
     // The last pose, the first corner after it, and how far along this leg the next pose is.

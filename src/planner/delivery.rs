@@ -69,10 +69,14 @@ impl Shape {
         angular
     }
 
-    /// How many steps it takes to leave a blocked start for good.
-    pub fn steps_until_safe(&self, sight: &Sight) -> usize {
-        let unsafe_steps = self.stations.steps().enumerate().filter(|&(_, (from, to))| !sight.survey(from, to).is_safe);
-        unsafe_steps.last().map_or(0, |(step, _)| step + 1)
+    /// How many steps begin within the first `length` cells of the path.
+    pub fn steps_within(&self, mut length: f64) -> usize {
+        let begins_within = |&(from, to): &(Spot, Spot)| {
+            let is_within = length > ROUNDING;
+            length -= (to - from).norm();
+            is_within
+        };
+        self.stations.steps().take_while(begins_within).count()
     }
 
     /// Poses that face along the path, from exactly `start` to exactly `end`, and their length in metres.

@@ -159,17 +159,16 @@ impl Planner {
 
     /// Whether a plan, from one of its poses on, is still safe on the costs in force.
     pub fn still_clear(&self, plan: &Plan, from_pose: usize) -> bool {
-        let Some(World { layers, .. }) = &self.world else { return false };
+        let (Some(World { layers, .. }), Some(course)) = (&self.world, &plan.course) else { return false };
         let geometry = layers.map().geometry();
         let cell_of = |pose: &Pose| geometry.cell_at(pose.position);
-        let (Some(first), Some(last)) = (plan.poses.first(), plan.poses.last().and_then(cell_of)) else { return false };
-        let sight = Sight::new(layers.grid(), 0.0, [cell_of(first).unwrap_or(last), last]);
-        let escape_steps = plan.course.as_ref().map_or(0, |course| course.escape_steps);
+        let Some(last) = plan.poses.last().and_then(cell_of) else { return false };
+        let sight = Sight::new(layers.grid(), 0.0, [geometry.cell_at(course.departure).unwrap_or(last), last]);
         layers.grid().is_passable(last)
             && plan.poses.windows(2).enumerate().skip(from_pose).all(|(step, poses)| {
                 let [from, to] = [poses[0].position, poses[1].position];
                 cell_of(&poses[0]).is_some()
-                    && match step < escape_steps {
+                    && match step < course.escape_steps {
                         true => !cells_along(geometry, from, to).any(|cell| layers.is_wall(cell)),
                         false => sight.survey(to_spot(geometry, from), to_spot(geometry, to)).is_safe,
                     }

@@ -63,7 +63,12 @@ impl Pipeline<'_, '_> {
             self.choose(&sight, &ends, escape.as_ref(), previous, trace)?;
 
         let (poses, length) = shape.poses(map, start, ends.arrival);
-        let escape_steps = escape.map_or(0, |_| shape.steps_until_safe(&sight));
+        let course = Course {
+            points: shape.line.points.iter().map(|&spot| to_world(geometry, spot)).collect(),
+            allowed_excess: allowed_excess * geometry.resolution(),
+            escape_steps: escape.map_or(0, |escape| shape.steps_within(escape.length())),
+            departure: to_world(geometry, ends.spots[0]),
+        };
         Ok(Plan {
             fallback: ends.fallback,
             grid_cost: grid_cost * geometry.resolution(),
@@ -72,7 +77,7 @@ impl Pipeline<'_, '_> {
             unknown_length: shape.unknown_length(map, &poses),
             kept_route: is_kept,
             poses,
-            course: Some(Arc::new(Course::new(geometry, &shape.line, allowed_excess, escape_steps))),
+            course: Some(Arc::new(course)),
             ..Plan::failed(Status::Ok, "", self.params.algorithm)
         })
     }
@@ -140,8 +145,7 @@ impl Pipeline<'_, '_> {
         let best = Shape::smoothed(sight, escape, line, smooth);
         let best_cost = best.stations.cost;
         let kept = kept.map(|line| Shape::of(sight, line.after(escape), smooth));
-        let kept =
-            kept.filter(|kept| !steady::is_beaten(sight, &kept.stations, &best.stations, self.params.switch_margin));
+        let kept = kept.filter(|kept| !steady::is_beaten(sight, &kept.stations, &best.stations, self.params));
         let is_kept = kept.is_some();
         let shape = kept.unwrap_or(best);
         // A route that only the margin saved must be compared in full each time.

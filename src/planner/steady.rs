@@ -1,15 +1,22 @@
 //! Keeping to the last route, so that replanning does not send the robot back and forth.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
 
-use crate::map::{Geometry, Point};
+use crate::Params;
+use crate::map::{Cell, Geometry, Point, Region};
 use crate::path::{Polyline, Sight, Spot, Stations, to_spot, to_world};
 
 /// A robot beside its route rejoins it this many times further along than it is away.
 const REJOIN_SLOPE: f64 = 4.0;
 /// Differences of cost below this many cells are owed to the grid, not to the route.
 const NOISE: f64 = 1.0;
+/// Routes that hardly part are compared as if they did for this many cells.
+const MIN_STRETCH: f64 = 60.0;
+/// Routes nearer than this many cells touch.
+const TOUCHING: f64 = 1.5;
+/// The cosine of the angle, about 3 degrees, within which routes run side by side.
+const PARALLEL: f64 = 0.9986;
 
 /// What a plan remembers of its route, in metres, so that it outlives the map's geometry.
 #[derive(Debug)]
@@ -19,14 +26,11 @@ pub(super) struct Course {
     pub allowed_excess: f64,
     /// How many steps at the start belong to the way out of a blocked cell.
     pub escape_steps: usize,
+    /// The start, or where that way out ends.
+    pub departure: Point,
 }
 
 impl Course {
-    pub fn new(geometry: &Geometry, line: &Polyline, allowed_excess: f64, escape_steps: usize) -> Self {
-        let points = line.points.iter().map(|&spot| to_world(geometry, spot)).collect();
-        Self { points, allowed_excess: allowed_excess * geometry.resolution(), escape_steps }
-    }
-
     /// The part of the route that a robot at `start` has ahead of it, from where it should rejoin,
     /// and with `end` for its last point. `None` if the robot or the end is over `reach` metres off.
     pub fn ahead_of(
@@ -92,18 +96,28 @@ pub(super) fn excess(line: &Polyline, grid_cost: f64) -> f64 {
     line.points.windows(2).enumerate().map(in_steps).sum::<f64>() - grid_cost
 }
 
-/// Whether `rival` is cheaper than `kept` by `margin` of the stretch where they differ.
-pub(super) fn is_beaten(sight: &Sight, kept: &Stations, rival: &Stations, margin: f64) -> bool {
+/// Whether `rival` is cheaper than `kept` by `switch_margin` of the stretch where they differ.
+///
+/// Straightened routes that share a long corridor may close up only at its far end. So they count
+/// as the same not just where they touch, but also where they run side by side.
+pub(super) fn is_beaten(sight: &Sight, kept: &Stations, rival: &Stations, params: &Params) -> bool {
     let saving = kept.cost - rival.cost;
-    if saving <= NOISE {
+    if saving <= params.switch_margin * MIN_STRETCH {
         return false;
     }
-    let nearest_centre = |spot: Spot| (spot.x.round() as i32, spot.y.round() as i32);
-    let rival_cells: HashSet<_> = rival.steps().map(|(from, _)| nearest_centre(from)).collect();
-    let is_shared = |spot: Spot| {
-        let (x, y) = nearest_centre(spot);
-        (-1..=1).any(|dy| (-1..=1).any(|dx| rival_cells.contains(&(x + dx, y + dy))))
+    let beside = (params.replan_distance / sight.grid().geometry().resolution()).clamp(TOUCHING, MIN_STRETCH);
+    let square_of = |spot: Spot| Cell::new((spot.x / beside).floor() as i32, (spot.y / beside).floor() as i32);
+    let mut rival_steps: HashMap<Cell, Vec<(Spot, Spot)>> = HashMap::new();
+    for (from, to) in rival.steps() {
+        rival_steps.entry(square_of(from)).or_default().push((from, (to - from).normalize()));
+    }
+    let differs = |&(from, to): &(Spot, Spot)| {
+        let heading = (to - from).normalize();
+        let squares = Region::from(square_of(from)).grown(1).cells();
+        !squares.filter_map(|square| rival_steps.get(&square)).flatten().any(|(spot, rival_heading)| {
+            (spot - from).norm() <= if heading.dot(rival_heading) > PARALLEL { beside } else { TOUCHING }
+        })
     };
-    let apart: f64 = kept.steps().filter(|&(from, _)| !is_shared(from)).map(|(from, to)| sight.cost(from, to)).sum();
-    saving > margin * apart
+    let stretch: f64 = kept.steps().filter(differs).map(|(from, to)| sight.cost(from, to)).sum();
+    saving > params.switch_margin * stretch
 }

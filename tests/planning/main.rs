@@ -1,0 +1,12 @@
+//! The planner against oracles that share no code with it, on seeded random maps and on the cases
+//! that trouble users of other planners.
+
+mod costs;
+mod fallback;
+mod layers;
+mod oracle;
+mod paths;
+mod real_maps;
+mod replanning;
+mod tiled;
+mod worlds;
