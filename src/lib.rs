@@ -1,5 +1,6 @@
 //! A global planner for occupancy grids.
 
+pub mod cli;
 pub mod config;
 pub mod cost;
 pub mod input;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::{ParamError, Parameter, Params, Value};
 use crate::input::yaml::{self, Yaml};
-use crate::input::{FileError, is_misspelling, parse_file, quoted};
+use crate::input::{FileError, is_misspelling, parse_file, parse_switch, quoted};
 
 const BLOCK_KEY: &str = "ros__parameters";
-/// Parameters that ROS itself gives every node.
-const BUILT_IN: [&str; 3] = ["use_sim_time", "qos_overrides", "start_type_description_service"];
+/// Parameters that ROS itself gives every node and acts on.
+const BUILT_IN: [&str; 2] = ["qos_overrides", "start_type_description_service"];
 /// The longest name that ROS allows a node.
 const MAX_NAME: usize = 255;
 
@@ -43,6 +43,7 @@ pub struct Settings {
     pub values: Vec<(&'static str, Value)>,
     /// Names in blocks for every node, such as `/**`, that were taken to be meant for other nodes.
     pub ignored: Vec<String>,
+    pub use_sim_time: Option<bool>,
 }
 
 impl ParamFile {
@@ -88,6 +89,10 @@ impl Block {
         for (name, value) in &self.entries {
             match Parameter::named(name) {
                 Ok(parameter) => settings.values.push((parameter.name, checked(parameter, value)?)),
+                Err(_) if name == "use_sim_time" => {
+                    let switch = value.as_text().and_then(parse_switch);
+                    settings.use_sim_time = Some(switch.ok_or(format!("{name} must be true or false, not {value}"))?);
+                }
                 Err(_) if name.split('.').next().is_some_and(|first| BUILT_IN.contains(&first)) => {}
                 Err(ParamError::Unknown { nearest, .. }) if shared && !is_misspelling(name, nearest) => {
                     settings.ignored.push(name.clone());

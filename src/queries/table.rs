@@ -32,9 +32,7 @@ fn parse(text: &str) -> Result<Vec<Query>, String> {
     let mut notation = Notation::default();
     let mut queries = Vec::new();
     for (line, row) in rows(text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
-        let first = row.get(0).unwrap_or_default();
-        let is_comment = first.starts_with('#') && header.positions.iter().any(|&at| row.get(at).is_none() || at == 0);
-        if is_comment || header.positions.iter().all(|&at| row.get(at) == header.row.get(at)) {
+        if !header.is_query(&row) {
             continue;
         }
         let query = header.read(line, &row, &mut notation);
@@ -97,6 +95,17 @@ impl Header {
             }
         }
         Err(format!("the header row has no column named {}", missing.join(", ")))
+    }
+
+    /// False for a comment, and for the header again where tables were joined.
+    fn is_query(&self, row: &StringRecord) -> bool {
+        let fields = self.positions.map(|at| row.get(at));
+        // A spreadsheet's `#N/A` and a label such as `#2` begin no comment.
+        let is_comment = row.get(0).and_then(|first| first.strip_prefix('#')).is_some_and(|rest| {
+            fields.contains(&None)
+                || (self.positions.contains(&0) && !rest.starts_with(|next: char| next.is_uppercase() || next == '#'))
+        });
+        !is_comment && fields != self.positions.map(|at| self.row.get(at))
     }
 
     fn read(&self, line: usize, row: &StringRecord, notation: &mut Notation) -> Result<Query, String> {

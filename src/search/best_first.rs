@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::frontier::{Frontier, Priority};
+use super::tree::route;
 use super::{Outcome, Scores, SearchSpace};
 
 /// Finds a cheapest route, provided that `estimate` never exceeds the true cost from a state to a goal.
@@ -98,7 +99,7 @@ fn best_first<P: SearchSpace>(
             return Outcome::Stopped;
         }
         if is_goal(&state) {
-            return Outcome::Found(frontier.route_to(state));
+            return Outcome::Found(route(space, frontier.ancestry(state)));
         }
         space.moves(&state, |next, cost| {
             frontier.offer(&state, &next, scores.g + cost);

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::frontier::{Frontier, Priority};
+use super::tree::route;
 use super::{Outcome, Reversible, Scores};
 
 /// Finds a cheapest route, provided that `estimate(a, b)` never exceeds the true cost from `a` to `b`.
@@ -51,8 +52,6 @@ pub fn bidirectional<P: Reversible>(
     if least.is_infinite() {
         return Outcome::Exhausted;
     }
-    let (mut route, back) = (forward.route_to(meeting.clone()), backward.route_to(meeting));
-    route.states.extend(back.states.into_iter().rev().skip(1));
-    route.cost += back.cost;
-    Outcome::Found(route)
+    let from_goal = backward.ancestry(meeting.clone()).into_iter().skip(1).rev();
+    Outcome::Found(route(space, from_goal.chain(forward.ancestry(meeting)).collect()))
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use super::tree::{Node, route_to};
+use super::tree::{Node, ancestry, route};
 use super::{Outcome, Scores, SearchSpace, StateTable};
 
 /// Finds a route of the fewest steps, whatever they cost.
@@ -28,7 +28,7 @@ pub fn bfs<P: SearchSpace>(
             return Outcome::Stopped;
         }
         if is_goal(&state) {
-            return Outcome::Found(route_to(&tree, state, g));
+            return Outcome::Found(route(space, ancestry(&tree, state)));
         }
         space.moves(&state, |next, cost| {
             let node = tree.get_mut(&next);

@@ -3,7 +3,7 @@
 use std::mem::replace;
 use std::ops::ControlFlow;
 
-use super::tree::{Node, route_to};
+use super::tree::{Node, ancestry, route};
 use super::{Outcome, Scores, SearchSpace, StateTable};
 
 /// Finds some route in a finite space, always going on from the state seen last. It does not recurse.
@@ -33,7 +33,7 @@ pub fn dfs<P: SearchSpace>(
             return Outcome::Stopped;
         }
         if is_goal(&state) {
-            return Outcome::Found(route_to(&tree, state, g));
+            return Outcome::Found(route(space, ancestry(&tree, state)));
         }
         space.moves(&state, |next, cost| {
             let node = tree.get_mut(&next);

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::tree::{Node, route_to};
-use super::{Route, Scores, StateTable};
+use super::tree::{Node, ancestry};
+use super::{Scores, StateTable};
 
 /// A route must be cheaper by more than rounding error to replace another, or noise would reopen states.
 const IMPROVEMENT: f64 = 1.0 - 1e-12;
@@ -103,9 +103,8 @@ impl<S: Clone, T: StateTable<S, Node<S>>, H: Fn(&S) -> f64> Frontier<S, T, H> {
         self.tree.get(state).map_or(f64::INFINITY, |node| node.g)
     }
 
-    pub fn route_to(&self, state: S) -> Route<S> {
-        let cost = self.cost_to(&state);
-        route_to(&self.tree, state, cost)
+    pub fn ancestry(&self, state: S) -> Vec<S> {
+        ancestry(&self.tree, state)
     }
 
     pub fn waiting(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::tree::{Node, route_to};
+use super::tree::{Node, ancestry, route};
 use super::{Outcome, Scores, SearchSpace, StateTable};
 
 /// After this many rounds, the states at the limit become the roots of the rounds that follow.
@@ -39,7 +39,7 @@ pub fn iddfs<P: SearchSpace>(
             }
             if depth == limit {
                 if is_goal(&state) {
-                    return Outcome::Found(route_to(&tree, state, g));
+                    return Outcome::Found(route(space, ancestry(&tree, state)));
                 }
                 at_limit.push((state, g, depth));
                 continue;

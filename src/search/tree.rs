@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::{Route, StateTable};
+use super::{Route, SearchSpace, StateTable};
 
 /// A state's place in the tree.
 #[derive(Clone)]
@@ -30,9 +30,24 @@ impl<S: Clone> Node<S> {
     }
 }
 
-/// The route from the root to `end`, which costs `cost`.
-pub(super) fn route_to<S: Clone>(tree: &impl StateTable<S, Node<S>>, end: S, cost: f64) -> Route<S> {
-    let mut states: Vec<S> = successors(Some(end), |state| tree.get(state)?.parent.clone()).collect();
+/// The states from `end` back to the root.
+pub(super) fn ancestry<S: Clone>(tree: &impl StateTable<S, Node<S>>, end: S) -> Vec<S> {
+    successors(Some(end), |state| tree.get(state)?.parent.clone()).collect()
+}
+
+/// The route along `states`, which are given last first.
+///
+/// The moves are priced again: a node's `g` is out of date if a cheaper way to an ancestor was found after it.
+pub(super) fn route<P: SearchSpace>(space: &P, mut states: Vec<P::State>) -> Route<P::State> {
     states.reverse();
+    let cost = states.windows(2).fold(0.0, |sum, pair| {
+        let mut cheapest = f64::INFINITY;
+        space.moves(&pair[0], |next, cost| {
+            if next == pair[1] {
+                cheapest = cheapest.min(cost);
+            }
+        });
+        sum + cheapest
+    });
     Route { states, cost }
 }

@@ -1,0 +1,5 @@
+//! The `gridway` command.
+
+fn main() -> std::process::ExitCode {
+    gridway::cli::main()
+}

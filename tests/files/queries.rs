@@ -1,0 +1,79 @@
+use gridway::input::FileError;
+use gridway::map::Pose;
+use gridway::queries::{ScenarioFile, read_table};
+
+use crate::maps::MOVING_AI;
+use crate::{Folder, as_saved, assert_refused};
+
+pub const TABLE: &str = "start_x\tstart_y\tgoal_x\tgoal_y\n1.5\t-2\t3.125\t4\n5\t6\t7\t8\n";
+pub const SCENARIOS: &str = "version 1\n0\tmaps/dao/an arena.map\t4\t2\t0\t0\t0\t1\t1\n";
+
+fn table(text: impl AsRef<[u8]>) -> Result<Vec<[f64; 4]>, FileError> {
+    let queries = read_table(&Folder::new().write("queries.csv", text))?;
+    Ok(queries
+        .iter()
+        .map(|query| [query.start.position.x, query.start.position.y, query.goal.position.x, query.goal.position.y])
+        .collect())
+}
+
+#[test]
+fn tables_as_spreadsheets_save_them_give_the_same_queries() {
+    let forms = [
+        TABLE.into(),
+        TABLE.replace('\t', ", "),
+        TABLE.replace('\t', "   "),
+        TABLE.replace('\t', ";").replace('.', ","),
+        format!("sep=;\nRoutes, March;;;\n;;;\n{};;;\n", TABLE.replace('\t', ";")),
+        format!("# {}", TABLE.replace("\n5", "\n# the second\n5")),
+        "Name,Goal Y,Goal X (m),START_Y,start-x,\n\"dock, \"\"A\"\"\nleft\",4,\"3.125\",\u{2212}2,1.5E+00,\n#2,8,7,6,+5,\n".into(),
+    ];
+    for saved in forms.iter().flat_map(|text| as_saved(text)) {
+        assert_eq!(
+            table(&saved),
+            Ok(vec![[1.5, -2.0, 3.125, 4.0], [5.0, 6.0, 7.0, 8.0]]),
+            "{}",
+            String::from_utf8_lossy(&saved)
+        );
+    }
+}
+
+#[test]
+fn a_bad_table_gets_the_line_and_the_cause() {
+    for (text, cause) in [
+        (String::new(), "no column named start_x, start_y, goal_x, goal_y"),
+        (TABLE.replace("goal_y", "y"), "no column named goal_y"),
+        (TABLE.replace("goal_y", "goal_y\tGoal X"), "line 1: there are two columns named goal_x"),
+        (TABLE.replace("\n5\t6", "\n\n\n5\tsix"), "line 5: start_y must be a number of metres, not \"six\""),
+        (TABLE.replace("\t8\n", ""), "line 3: goal_y must be a number"),
+        (TABLE.replace('7', "nan"), "line 3: goal_x must be a number"),
+        (TABLE.replace("\n5", "\n#N/A"), "line 3: start_x must be a number"),
+        (TABLE.replace("3.125", "3,125"), "line 2: the comma in \"3,125\" may mark decimals or thousands"),
+        (TABLE.replace(['\t', '.'], ","), "line 2: the row has 6 columns"),
+    ] {
+        for saved in [text.clone(), text.replace('\n', "\r\n")] {
+            assert_refused(table(saved), cause);
+        }
+    }
+}
+
+#[test]
+fn scenarios_find_their_map_beside_them_and_count_rows_from_the_top() {
+    let folder = Folder::new();
+    folder.write("an arena.map", MOVING_AI);
+    for saved in [SCENARIOS, &SCENARIOS.replace('\t', " ")].into_iter().flat_map(as_saved) {
+        let scenarios = ScenarioFile::read(&folder.write("a.scen", saved)).unwrap().scenarios;
+        let read: Vec<_> = scenarios.iter().map(|case| (case.query.start, case.query.goal, case.length)).collect();
+        assert_eq!(read, [(Pose::new(0.5, 1.5, 0.0), Pose::new(0.5, 0.5, 0.0), 1.0)]);
+    }
+    for (text, cause) in [
+        ("version 1\n".into(), "no scenarios"),
+        (SCENARIOS.replace("an arena", "gone"), "gone.map: No such file"),
+        (SCENARIOS.replace("\t4\t", "\t5\t"), "line 2: the size is 5 x 2, but the map is 4 x 2"),
+        (SCENARIOS.replace("\t1\t1", "\t2\t1"), "line 2: the cell (0, 2) is off the map"),
+        (SCENARIOS.replace("\t1\n", "\tfar\n"), "line 2: the length must be a number"),
+        (format!("{SCENARIOS}0 a.map 4 2\n"), "line 3: expected bucket"),
+        (format!("{SCENARIOS}0 b.map 4 2 0 0 0 0 0\n"), "line 3: \"b.map\" is a second map"),
+    ] {
+        assert_refused(ScenarioFile::read(&folder.write("a.scen", text)), cause);
+    }
+}
