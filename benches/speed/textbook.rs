@@ -21,15 +21,13 @@ const MOVES: [(i32, i32, f64); 8] = [
 /// Costs are compared in these parts of a cell, so that equal routes tie and the tie can be broken.
 const SCALE: f64 = (1 << 16) as f64;
 
+/// Where a move leads and what it costs, if it is legal.
 #[inline(always)]
-fn moves(grid: &CostGrid, from: Cell, cost_weight: f64) -> impl Iterator<Item = (Cell, f64)> {
-    let here = grid.cost(from);
-    MOVES.into_iter().filter_map(move |(dx, dy, length)| {
-        let to = from.offset(dx, dy);
-        let is_open = grid.is_passable(to)
-            && (dx == 0 || dy == 0 || (grid.is_passable(from.offset(dx, 0)) && grid.is_passable(from.offset(0, dy))));
-        is_open.then(|| (to, step_cost(length, here, grid.cost(to), cost_weight)))
-    })
+fn step(grid: &CostGrid, from: Cell, (dx, dy, length): (i32, i32, f64), cost_weight: f64) -> Option<(Cell, f64)> {
+    let to = from.offset(dx, dy);
+    let is_open = grid.is_passable(to)
+        && (dx == 0 || dy == 0 || (grid.is_passable(from.offset(dx, 0)) && grid.is_passable(from.offset(0, dy))));
+    if is_open { Some((to, step_cost(length, grid.cost(from), grid.cost(to), cost_weight))) } else { None }
 }
 
 #[inline(always)]
@@ -79,6 +77,7 @@ impl Textbook {
     }
 
     /// The least cost in cells, and the route's cell indices from the goal back.
+    #[inline(never)]
     pub fn search(&mut self, grid: &CostGrid, start: Cell, goal: Cell, cost_weight: f64) -> Option<(f64, Vec<u32>)> {
         let geometry = grid.geometry();
         self.stamp += 2;
@@ -96,7 +95,8 @@ impl Textbook {
                 let parent = |&at: &u32| Some(self.entries[at as usize].parent).filter(|&parent| parent != u32::MAX);
                 return Some((g, std::iter::successors(Some(index as u32), parent).collect()));
             }
-            for (next, step) in moves(grid, cell, cost_weight) {
+            for &direction in &MOVES {
+                let Some((next, step)) = step(grid, cell, direction, cost_weight) else { continue };
                 let entry = &mut self.entries[geometry.index(next)];
                 if entry.stamp < self.stamp || (entry.stamp == self.stamp && g + step < entry.g - 1e-9) {
                     *entry = Entry { g: g + step, parent: index as u32, stamp: self.stamp };
@@ -111,8 +111,12 @@ impl Textbook {
 
 /// The least cost in cells by the `pathfinding` crate, which needs whole-number costs.
 pub fn pathfinding(grid: &CostGrid, start: Cell, goal: Cell, cost_weight: f64) -> Option<f64> {
-    let successors =
-        |&cell: &Cell| moves(grid, cell, cost_weight).map(|(next, step)| (next, (step * SCALE + 0.5) as i64));
+    let successors = |&cell: &Cell| {
+        MOVES
+            .iter()
+            .filter_map(move |&direction| step(grid, cell, direction, cost_weight))
+            .map(|(next, step)| (next, (step * SCALE + 0.5) as i64))
+    };
     let (_, cost) = pathfinding::prelude::astar(
         &start,
         successors,

@@ -1,106 +1,121 @@
 //! The second half of an exact Euclidean distance transform: from each column's distance to its
-//! nearest wall, to the cost of a row.
+//! nearest wall, its gap, to the costs of a row.
 
-use fearless_simd::{prelude::*, u16x32};
+use fearless_simd::{prelude::*, u8x16, u8x64};
 
 use super::model::CostModel;
 
-/// Up to this reach, trying every column within it on whole vectors beats the linear method.
-const MAX_VECTOR_REACH: usize = 127;
-const LANES: usize = 32;
-
-/// Raises the costs of one row at a time to what the walls around it ask for.
-pub(super) struct RowInflater<'a> {
-    model: &'a CostModel,
-    /// The cost of each squared distance; the last is that of any beyond reach. Empty for a long reach.
-    of_square: &'a [u8],
-    squares: Vec<u16>,
-    /// The columns that are nearest somewhere along the row, each with the first place where it is.
-    envelope: Vec<(i64, i64)>,
+/// A distance along a column, in a type as narrow as the reach allows.
+pub(super) trait Gap: Copy + Ord {
+    const WALL: Self;
+    /// Further than any reach.
+    const FAR: Self;
+    fn further(self) -> Self;
 }
 
-/// The table that [`RowInflater::new`] takes.
-pub(super) fn costs_of_squares(model: &CostModel) -> Vec<u8> {
-    let reach = model.reach as usize;
-    if reach > MAX_VECTOR_REACH {
-        return Vec::new();
-    }
-    // `reach` stops at the map's side, but its diagonal is longer.
-    let beyond = 2 * reach * reach + 1;
-    let mut table: Vec<u8> =
-        (0..beyond).map(|square| model.of_distance((square as f64).sqrt())).take_while(|&cost| cost > 0).collect();
-    table.push(0);
-    table
+macro_rules! impl_gap {
+    ($($number:ty),*) => {$(
+        impl Gap for $number {
+            const WALL: Self = 0;
+            const FAR: Self = Self::MAX;
+            #[inline(always)]
+            fn further(self) -> Self {
+                self.saturating_add(1)
+            }
+        }
+    )*};
+}
+impl_gap!(u8, u16);
+
+/// How many gaps past the end of a row an inflater may read.
+pub(super) const OVERHANG: usize = 64;
+
+pub(super) trait RowInflater {
+    type Gap: Gap;
+
+    /// Raises a row's costs to what the walls around it ask for. `gaps` has `margin` more columns
+    /// on each side, and then the overhang.
+    fn inflate<S: Simd>(&self, simd: S, gaps: &[Self::Gap], margin: usize, costs: &mut [u8]);
 }
 
-impl<'a> RowInflater<'a> {
-    pub fn new(model: &'a CostModel, of_square: &'a [u8]) -> Self {
-        Self { model, of_square, squares: Vec::new(), envelope: Vec::new() }
-    }
+/// Tries every column within reach, on whole vectors, looking up each one's cost by its gap.
+pub(super) struct ByTables {
+    reach: u8,
+    /// For each distance along the row, the costs of 15 gaps at a time. A table ends with 0 for longer gaps.
+    tables: Vec<(usize, u8, [u8; 16])>,
+}
 
-    /// `gaps` holds each column's distance to its nearest wall, or more than the reach for none.
-    /// `costs` begins at column `skip` of them, which is at most the reach.
-    #[inline(always)]
-    pub fn inflate<S: Simd>(&mut self, simd: S, gaps: &[u16], skip: usize, costs: &mut [u8]) {
-        if self.of_square.is_empty() {
-            self.by_envelope(gaps, skip, costs)
-        } else {
-            self.by_vectors(simd, gaps, skip, costs)
-        }
+impl ByTables {
+    /// `None` for a reach at which [`ByEnvelope`] is faster.
+    pub fn new(model: &CostModel) -> Option<Self> {
+        let reach = u8::try_from(model.reach).ok().filter(|&reach| reach < 128)?;
+        let table = |away: u8, first: u8| {
+            let cost = |gap: u8| if gap <= reach { model.of_distance(f64::from(away).hypot(gap.into())) } else { 0 };
+            (away.into(), first, std::array::from_fn(|index| if index < 15 { cost(first + index as u8) } else { 0 }))
+        };
+        let tables = (0..=reach).flat_map(|away| (0..=reach).step_by(15).map(move |first| table(away, first)));
+        Some(Self { reach, tables: tables.filter(|(_, _, costs)| costs[0] > 0).collect() })
     }
+}
+
+impl RowInflater for ByTables {
+    type Gap = u8;
 
     #[inline(always)]
-    fn by_vectors<S: Simd>(&mut self, simd: S, gaps: &[u16], skip: usize, costs: &mut [u8]) {
-        let reach = self.model.reach as usize;
-        let beyond = (self.of_square.len() - 1) as u16;
-        self.squares.resize((costs.len() + 2 * reach).next_multiple_of(LANES) + LANES, beyond);
-        for (square, &gap) in self.squares[reach - skip..].iter_mut().zip(gaps) {
-            *square = if gap > reach as u16 { beyond } else { gap.wrapping_mul(gap).min(beyond) };
-        }
+    fn inflate<S: Simd>(&self, simd: S, gaps: &[u8], margin: usize, costs: &mut [u8]) {
+        const LANES: usize = OVERHANG;
+        let tables = &self.tables[..self.tables.partition_point(|&(away, ..)| away <= margin)];
         for (chunk, costs) in costs.chunks_mut(LANES).enumerate() {
-            let window = &self.squares[chunk * LANES..][..2 * reach + LANES];
-            let load = |first: usize| u16x32::from_slice(simd, &window[first..first + LANES]);
-            let mut least = load(2 * reach);
-            for first in (0..2 * reach).step_by(LANES) {
+            let window = &gaps[chunk * LANES..][..2 * margin + LANES];
+            let load = |first: usize| u8x64::from_slice(simd, &window[first..first + LANES]);
+            let mut least = load(2 * margin).min(load(0));
+            for first in (LANES..2 * margin).step_by(LANES) {
                 least = least.min(load(first));
             }
-            if least.simd_ge(beyond).all_true() {
+            if least.simd_gt(self.reach).all_true() {
                 continue;
             }
-            let mut nearest = load(reach).min(beyond);
-            if nearest.simd_gt(0).any_true() {
-                for away in 1..reach + 1 {
-                    nearest = nearest.min(load(reach - away).min(load(reach + away)) + (away * away) as u16);
+            let mut inflated = u8x64::splat(simd, 0);
+            for (away, first, table) in tables {
+                // A gap shorter than the table's first reads that one, which an earlier table outdoes.
+                let index = load(margin - away).min(load(margin + away)).saturating_sub(*first).min(15);
+                let table = u8x64::block_splat(u8x16::load_array_ref(simd, table));
+                inflated = inflated.max(table.swizzle_dyn_within_blocks(index));
+            }
+            match <&mut [u8; LANES]>::try_from(&mut *costs) {
+                Ok(costs) => inflated.max(u8x64::load_array_ref(simd, costs)).store_array(costs),
+                Err(_) => {
+                    costs.iter_mut().zip(inflated.as_slice()).for_each(|(cost, &raised)| *cost = raised.max(*cost))
                 }
-            }
-            let mut inflated = [0; LANES];
-            for (cost, square) in inflated.iter_mut().zip(nearest.to_array()) {
-                *cost = self.of_square[usize::from(square)];
-            }
-            for (cost, inflated) in costs.iter_mut().zip(inflated) {
-                *cost = inflated.max(*cost);
             }
         }
     }
+}
 
-    /// The lower envelope of one parabola a column, in time that does not depend on the reach.
-    fn by_envelope(&mut self, gaps: &[u16], skip: usize, costs: &mut [u8]) {
+/// Takes the lower envelope of one parabola a column, in time that does not depend on the reach.
+pub(super) struct ByEnvelope<'a>(pub &'a CostModel);
+
+impl RowInflater for ByEnvelope<'_> {
+    type Gap = u16;
+
+    fn inflate<S: Simd>(&self, _: S, gaps: &[u16], margin: usize, costs: &mut [u8]) {
         let square = |column: i64, at: i64| (at - column).pow(2) + i64::from(gaps[column as usize]).pow(2);
-        let reach = self.model.reach.min(i32::from(u16::MAX) - 1);
-        self.envelope.clear();
+        let reach = self.0.reach.min(i32::from(u16::FAR) - 1);
+        // The columns that are nearest somewhere along the row, each with the first place where it is.
+        let mut envelope: Vec<(i64, i64)> = Vec::new();
         for column in (0..gaps.len() as i64).filter(|&column| i32::from(gaps[column as usize]) <= reach) {
-            while self.envelope.pop_if(|&mut (last, from)| square(column, from) <= square(last, from)).is_some() {}
-            let from = match self.envelope.last() {
+            while envelope.pop_if(|&mut (last, from)| square(column, from) <= square(last, from)).is_some() {}
+            let from = match envelope.last() {
                 Some(&(last, _)) => (square(column, 0) - square(last, 0)).div_euclid(2 * (column - last)) + 1,
                 None => 0,
             };
-            self.envelope.push((column, from));
+            envelope.push((column, from));
         }
         for (at, cost) in costs.iter_mut().enumerate().rev() {
-            let at = (skip + at) as i64;
-            while self.envelope.pop_if(|&mut (_, from)| from > at).is_some() {}
-            let Some(&(column, _)) = self.envelope.last() else { return };
-            *cost = self.model.of_distance((square(column, at) as f64).sqrt()).max(*cost);
+            let at = (margin + at) as i64;
+            while envelope.pop_if(|&mut (_, from)| from > at).is_some() {}
+            let Some(&(column, _)) = envelope.last() else { return };
+            *cost = self.0.of_distance((square(column, at) as f64).sqrt()).max(*cost);
         }
     }
 }

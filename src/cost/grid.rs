@@ -13,7 +13,7 @@ pub const MAX_PASSABLE: u8 = 252;
 /// The price of a step of `length` between cells of costs `a` and `b`, in the unit of `length`.
 #[inline]
 pub fn step_cost(length: f64, a: u8, b: u8, cost_weight: f64) -> f64 {
-    length * (1.0 + cost_weight * (f64::from(a) + f64::from(b)) / 504.0)
+    length * (1.0 + cost_weight / 504.0 * f64::from(u16::from(a) + u16::from(b)))
 }
 
 /// A cost from 0 to [`LETHAL`] for each cell of a map.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::distance::{RowInflater, costs_of_squares};
+use super::distance::{ByEnvelope, ByTables, Gap, OVERHANG, RowInflater};
 use super::model::CostModel;
 use super::overlay::Overlay;
 use super::{CostGrid, LETHAL};
@@ -14,53 +14,20 @@ const BAND_ROWS: i32 = 4 * super::TILE_STRIDE;
 /// A cost model, ready to be applied.
 pub(super) struct Inflation {
     pub model: CostModel,
-    of_square: Vec<u8>,
+    tables: Option<ByTables>,
 }
 
 impl Inflation {
     pub fn new(model: CostModel) -> Self {
-        Self { of_square: costs_of_squares(&model), model }
+        Self { tables: ByTables::new(&model), model }
     }
 
     /// Writes the costs of a region of the map.
     pub fn write(&self, map: &OccupancyMap, overlay: &Overlay, region: Region, grid: &mut CostGrid) {
         let layers = Layers { model: &self.model, map, overlay };
-        dispatch!(Level::new(), simd => self.write_with(simd, layers, region, grid));
-    }
-
-    #[inline(always)]
-    fn write_with<S: Simd>(&self, simd: S, layers: Layers, region: Region, grid: &mut CostGrid) {
-        let geometry = *layers.map.geometry();
-        let reach = self.model.reach;
-        let window = region.grown(reach).intersection(geometry.bounds());
-        let width = window.width();
-        let band_rows = BAND_ROWS.max(reach).min(region.height() as i32);
-        let mut inflater = RowInflater::new(&self.model, &self.of_square);
-        let mut band_gaps = vec![0; band_rows as usize * width];
-        let (mut below, mut above) = (vec![u16::MAX; width], vec![u16::MAX; width]);
-
-        for y in window.min.y..region.min.y {
-            layers.advance_gaps(window, y, &mut below);
-        }
-        for first in region.rows().step_by(band_rows as usize) {
-            let end = (first + band_rows).min(region.end.y);
-            above.fill(u16::MAX);
-            for y in (first..(end + reach).min(window.end.y)).rev() {
-                layers.advance_gaps(window, y, &mut above);
-                if y < end {
-                    band_gaps[(y - first) as usize * width..][..width].copy_from_slice(&above);
-                }
-            }
-            for (y, gaps) in (first..end).zip(band_gaps.chunks_exact_mut(width)) {
-                for (gap, below) in gaps.iter_mut().zip(&mut below) {
-                    *below = if *gap == 0 { 0 } else { below.saturating_add(1) };
-                    *gap = (*gap).min(*below);
-                }
-                let costs = &mut grid.costs[geometry.row_span(region, y)];
-                layers.own_costs(region, y, costs);
-                inflater.inflate(simd, gaps, (region.min.x - window.min.x) as usize, costs);
-            }
-            grid.classify_tiles(Region { min: Cell::new(region.min.x, first), end: Cell::new(region.end.x, end) });
+        match &self.tables {
+            Some(tables) => dispatch!(Level::new(), simd => layers.write(simd, tables, region, grid)),
+            None => dispatch!(Level::new(), simd => layers.write(simd, &ByEnvelope(&self.model), region, grid)),
         }
     }
 }
@@ -73,17 +40,56 @@ struct Layers<'a> {
 }
 
 impl Layers<'_> {
+    /// Finds each cell's gap to the nearest wall in its column, above or below, and hands the rows to `inflater`.
+    #[inline(always)]
+    fn write<S: Simd, I: RowInflater>(self, simd: S, inflater: &I, region: Region, grid: &mut CostGrid) {
+        let geometry = self.map.geometry();
+        let reach = self.model.reach;
+        let window = region.grown(reach).intersection(geometry.bounds());
+        let width = window.width();
+        let margin = (reach as usize).min(width);
+        let band_rows = BAND_ROWS.max(reach).min(region.height() as i32);
+        let far = |length: usize| vec![I::Gap::FAR; length];
+        let (mut band, mut below, mut above) = (far(band_rows as usize * width), far(width), far(width));
+        let mut row = far(region.width() + 2 * margin + OVERHANG);
+        let window_in_row = margin - (region.min.x - window.min.x) as usize;
+
+        for y in window.min.y..region.min.y {
+            self.advance_gaps(window, y, &mut below);
+        }
+        for first in region.rows().step_by(band_rows as usize) {
+            let end = (first + band_rows).min(region.end.y);
+            above.fill(I::Gap::FAR);
+            for y in (first..(end + reach).min(window.end.y)).rev() {
+                self.advance_gaps(window, y, &mut above);
+                if y < end {
+                    band[(y - first) as usize * width..][..width].copy_from_slice(&above);
+                }
+            }
+            for (y, above) in (first..end).zip(band.chunks_exact(width)) {
+                for ((gap, below), &above) in row[window_in_row..].iter_mut().zip(&mut below).zip(above) {
+                    *below = if above == I::Gap::WALL { above } else { below.further() };
+                    *gap = above.min(*below);
+                }
+                let costs = &mut grid.costs[geometry.row_span(region, y)];
+                self.own_costs(region, y, costs);
+                inflater.inflate(simd, &row, margin, costs);
+            }
+            grid.classify_tiles(Region { min: Cell::new(region.min.x, first), end: Cell::new(region.end.x, end) });
+        }
+    }
+
     /// Moves each column's distance to the last wall that it passed on to row `y`.
     #[inline(always)]
-    fn advance_gaps(self, window: Region, y: i32, gaps: &mut [u16]) {
+    fn advance_gaps<G: Gap>(self, window: Region, y: i32, gaps: &mut [G]) {
         let span = self.map.geometry().row_span(window, y);
         let threshold = if self.model.inflates_map { self.model.wall_threshold } else { u8::MAX };
         for (gap, &value) in gaps.iter_mut().zip(&self.map.data()[span.clone()]) {
-            *gap = if (value as u8 >= threshold) & (value != UNKNOWN) { 0 } else { gap.saturating_add(1) };
+            *gap = if (value as u8 >= threshold) & (value != UNKNOWN) { G::WALL } else { gap.further() };
         }
         let threshold = self.model.wall_threshold;
         for (gap, &value) in gaps.iter_mut().zip(self.overlay.values(span)) {
-            *gap = if value >= threshold { 0 } else { *gap };
+            *gap = if value >= threshold { G::WALL } else { *gap };
         }
     }
 

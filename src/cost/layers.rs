@@ -8,7 +8,18 @@ use super::{CostGrid, MAX_PASSABLE, Scan};
 use crate::Params;
 use crate::map::{Cell, MapError, OccupancyMap, Patch, Point, Region, UNKNOWN};
 
-/// A map with its cost grid. Each update returns the regions in which costs may have changed.
+/// The most cells whose old costs are kept for a moment, to see whether any fell.
+const MAX_COMPARED: usize = 1 << 16;
+
+/// A region in which costs were worked out again.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub region: Region,
+    /// False if no cost there is lower than before.
+    pub may_have_fallen: bool,
+}
+
+/// A map with its cost grid. Each update returns where costs may have changed.
 ///
 /// ```
 /// use gridway::Params;
@@ -87,37 +98,37 @@ impl LayeredCosts {
     ///
     /// # Panics
     /// If its geometry is another; that is for [`regridded`](Self::regridded).
-    pub fn update_map(&mut self, map: OccupancyMap) -> Vec<Region> {
+    pub fn update_map(&mut self, map: OccupancyMap) -> Vec<Change> {
         assert_eq!(map.geometry(), self.map.geometry());
         let changes = Changes::between(map.geometry(), self.map.data(), map.data());
         self.map = map;
         self.inflate_around(changes.into_regions())
     }
 
-    pub fn apply_patch(&mut self, patch: &Patch) -> Result<Vec<Region>, MapError> {
+    pub fn apply_patch(&mut self, patch: &Patch) -> Result<Vec<Change>, MapError> {
         let changed = self.map.apply(patch)?;
         Ok(self.inflate_around(changed.into_iter().collect()))
     }
 
-    pub fn set_keepout(&mut self, mask: Option<&OccupancyMap>) -> Vec<Region> {
+    pub fn set_keepout(&mut self, mask: Option<&OccupancyMap>) -> Vec<Change> {
         let changes = self.overlay.set_mask(self.map.geometry(), mask);
         self.inflate_around(changes.into_regions())
     }
 
     /// Marks and clears live obstacles. The map's own walls are never cleared.
-    pub fn apply_scan(&mut self, scan: &Scan) -> Vec<Region> {
+    pub fn apply_scan(&mut self, scan: &Scan) -> Vec<Change> {
         let is_news = |cell| !self.map.get(cell).is_some_and(|value| self.inflation.model.is_wall(value));
         let changes = self.overlay.apply_scan(self.map.geometry(), scan, is_news);
         self.inflate_around(changes.into_regions())
     }
 
     /// Forgets the live obstacles at the places that `doomed` picks.
-    pub fn clear_obstacles(&mut self, doomed: impl Fn(Point) -> bool) -> Vec<Region> {
+    pub fn clear_obstacles(&mut self, doomed: impl Fn(Point) -> bool) -> Vec<Change> {
         let changes = self.overlay.clear_marks(self.map.geometry(), doomed);
         self.inflate_around(changes.into_regions())
     }
 
-    pub fn set_params(&mut self, params: &Params) -> Vec<Region> {
+    pub fn set_params(&mut self, params: &Params) -> Vec<Change> {
         let model = CostModel::new(params, self.map.geometry());
         if model == self.inflation.model {
             return Vec::new();
@@ -127,7 +138,7 @@ impl LayeredCosts {
         self.inflate_around(vec![self.map.geometry().bounds()])
     }
 
-    fn inflate_around(&mut self, mut regions: Vec<Region>) -> Vec<Region> {
+    fn inflate_around(&mut self, mut regions: Vec<Region>) -> Vec<Change> {
         let bounds = self.map.geometry().bounds();
         for region in &mut regions {
             *region = region.grown(self.inflation.model.reach).intersection(bounds);
@@ -138,9 +149,21 @@ impl LayeredCosts {
         if let Some(hull) = hull.filter(|hull| area(hull) < 2 * regions.iter().map(area).sum::<usize>()) {
             regions = vec![hull];
         }
-        for &region in &regions {
-            self.inflation.write(&self.map, &self.overlay, region, &mut self.grid);
-        }
-        regions
+        regions.into_iter().map(|region| self.inflate(region)).collect()
+    }
+
+    fn inflate(&mut self, region: Region) -> Change {
+        let geometry = *self.map.geometry();
+        let rows = || region.rows().map(|y| geometry.row_span(region, y));
+        let is_small = region.width() * region.height() <= MAX_COMPARED;
+        let before = is_small.then(|| rows().map(|span| &self.grid.costs[span]).collect::<Vec<_>>().concat());
+        self.inflation.write(&self.map, &self.overlay, region, &mut self.grid);
+        let has_fall = |before: Vec<u8>| {
+            let fall = |(old, span): (&[u8], std::ops::Range<usize>)| {
+                old.iter().zip(&self.grid.costs[span]).fold(0, |all, (old, &new)| all | old.saturating_sub(new))
+            };
+            before.chunks(region.width()).zip(rows()).any(|row| fall(row) != 0)
+        };
+        Change { region, may_have_fallen: before.is_none_or(has_fall) }
     }
 }

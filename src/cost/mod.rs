@@ -15,6 +15,6 @@ mod scan;
 mod tiles;
 
 pub use grid::{CostGrid, INSCRIBED, LETHAL, MAX_PASSABLE, step_cost};
-pub use layers::LayeredCosts;
+pub use layers::{Change, LayeredCosts};
 pub use scan::{Laser, Ray, Scan};
 pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts};

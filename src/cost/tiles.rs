@@ -105,6 +105,7 @@ impl CostGrid {
     }
 
     /// Looks again at the tiles of a region whose costs were written.
+    #[inline(always)]
     pub(super) fn classify_tiles(&mut self, region: Region) {
         for tile in self.tiles_touching(region) {
             let rows = self.tile_costs(tile);

@@ -113,23 +113,19 @@ impl<'a> Sight<'a> {
         while u < track.end {
             let next_u = track.end.min((i64::from(tile_u) + 1) * STRIDE * ONE + ONE / 2);
             let next_v = track.v_at(next_u);
-            let [first, second] = [v, next_v].map(|v| {
+            let uniform_at = |v: i64| {
                 let (x, y) = track.ordered(tile_u, tile_of(v));
                 self.grid.uniform_cost(Tile { x, y })
-            });
-            let (part, highest) = match first {
-                Some(cost) if first == second => (i64::from(cost) * (next_u - u), cost),
-                _ => {
-                    let (part, highest) = self.integrate(&track, (u, v), (next_u, next_v));
-                    if IS_WARY && highest >= self.grid.roomy_below && !self.is_roomy(&track, u, next_u) {
-                        return REFUSED;
-                    }
-                    (part, highest)
-                }
+            };
+            let uniform = uniform_at(v).filter(|&cost| uniform_at(next_v) == Some(cost));
+            let (part, highest) = match uniform {
+                Some(cost) => (i64::from(cost) * (next_u - u), cost),
+                None => self.integrate(&track, (u, v), (next_u, next_v)),
             };
             sum += part;
             peak = peak.max(highest);
-            if IS_WARY && length + per_sum * sum as f64 > budget {
+            let is_tight = uniform.is_none() && highest >= self.grid.roomy_below;
+            if IS_WARY && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(&track, u, next_u))) {
                 return REFUSED;
             }
             (u, v, tile_u) = (next_u, next_v, tile_u + 1);
@@ -139,10 +135,9 @@ impl<'a> Sight<'a> {
 
     #[inline(always)]
     fn track(&self, from: Spot, to: Spot) -> Track {
-        let fixed = |spot: Spot| {
-            [0, 1].map(|axis| ((spot[axis].min(self.limit[axis]).max(1e-4 - 0.5) + 0.5) * ONE as f64) as i64)
-        };
-        let (mut from, mut to) = (fixed(from), fixed(to));
+        let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + 0.5) * ONE as f64) as i64;
+        let mut from = [fixed(from.x, self.limit.x), fixed(from.y, self.limit.y)];
+        let mut to = [fixed(to.x, self.limit.x), fixed(to.y, self.limit.y)];
         let is_steep = (to[1] - from[1]).abs() > (to[0] - from[0]).abs();
         if is_steep {
             (from, to) = ([from[1], from[0]], [to[1], to[0]]);
@@ -197,7 +192,8 @@ impl<'a> Sight<'a> {
         let covered =
             |low: i64, high: i64, size: i64| ((low - REACH) >> 32).max(0)..((high + REACH) >> 32).min(size - 1) + 1;
         covered(from, to, u_size).all(|column| {
-            let [a, b] = [column * ONE - REACH, (column + 1) * ONE + REACH].map(|u| track.v_at(u.clamp(from, to)));
+            let a = track.v_at(from.max(column * ONE - REACH).min(to));
+            let b = track.v_at(to.min((column + 1) * ONE + REACH).max(from));
             covered(a.min(b), a.max(b), v_size)
                 .all(|row| self.grid.costs()[column as usize * u_stride + row as usize * v_stride] <= MAX_PASSABLE)
         })

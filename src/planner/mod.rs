@@ -20,7 +20,7 @@ use self::plan::Failure;
 pub use self::plan::{Fallback, Plan, Status};
 use self::routing::{Router, Trace};
 use crate::Params;
-use crate::cost::{CostGrid, LayeredCosts, Scan};
+use crate::cost::{Change, CostGrid, LayeredCosts, Scan};
 use crate::map::{Cell, MapError, OccupancyMap, Patch, Point, Pose, Region, cells_along};
 use crate::path::{Sight, to_spot};
 use crate::search::tiled::InstructionSet;
@@ -176,16 +176,16 @@ impl Planner {
     }
 
     /// Changes the layers, and tells the search and the components where. Returns whether anything changed.
-    fn update(&mut self, change: impl FnOnce(&mut LayeredCosts) -> Vec<Region>) -> bool {
+    fn update(&mut self, change: impl FnOnce(&mut LayeredCosts) -> Vec<Change>) -> bool {
         let Some(world) = &mut self.world else { return false };
-        let regions = change(&mut world.layers);
-        for &region in &regions {
-            world.components.costs_changed(region);
+        let changes = change(&mut world.layers);
+        for &change in &changes {
+            world.components.costs_changed(change.region);
             if let Some(tiled) = &mut self.router.tiled {
-                tiled.costs_changed(world.layers.grid(), region);
+                tiled.costs_changed(world.layers.grid(), change);
             }
         }
-        !regions.is_empty()
+        !changes.is_empty()
     }
 
     fn answer(&mut self, request: Request, trace: Option<Trace>) -> Plan {
@@ -196,7 +196,6 @@ impl Planner {
         }
         let result = match &mut self.world {
             Some(World { layers, components }) => {
-                components.refresh(layers.grid());
                 let course = previous.and_then(|plan| plan.course.as_deref());
                 let pipeline = Pipeline {
                     params: &self.params,

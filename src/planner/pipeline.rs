@@ -19,7 +19,7 @@ use crate::search::{CellPath, Components};
 pub(super) struct Pipeline<'a, 'b> {
     pub params: &'a Params,
     pub layers: &'a LayeredCosts,
-    pub components: &'a Components,
+    pub components: &'a mut Components,
     pub router: &'a mut Router,
     pub budget: &'a mut Budget<'b>,
 }
@@ -43,7 +43,7 @@ struct Choice {
     is_kept: bool,
 }
 
-impl Pipeline<'_, '_> {
+impl<'a> Pipeline<'a, '_> {
     pub fn run(
         mut self,
         start: Pose,
@@ -51,16 +51,22 @@ impl Pipeline<'_, '_> {
         previous: Option<&Course>,
         trace: Option<Trace>,
     ) -> Result<Plan, Failure> {
-        let (map, grid) = (self.layers.map(), self.layers.grid());
+        let map = self.layers.map();
         let geometry = map.geometry();
-        let ends = self.settle_ends(start, goal)?;
-        let sight = Sight::new(grid, self.params.cost_weight, ends.cells);
+        let previous = previous.filter(|_| self.params.switch_margin > 0.0);
+        let mut ends = self.settle_start(start, goal)?;
+        // A route that is still safe proves the goal reachable, which saves asking.
+        let mut kept = self.rejoin(&ends, previous)?;
+        if kept.is_none() && self.settle_goal(&mut ends)? {
+            kept = self.rejoin(&ends, previous)?;
+        }
+        let sight = self.sight(&ends);
         let escape = ends.escape.as_ref().map(|path| {
             along_cells(&sight, path, [to_spot(geometry, start.position), ends.spots[0]], self.params.smooth).0
         });
 
         let Choice { shape, grid_cost, allowed_excess, is_kept } =
-            self.choose(&sight, &ends, escape.as_ref(), previous, trace)?;
+            self.choose(&sight, &ends, escape.as_ref(), previous.zip(kept), trace)?;
 
         let (poses, length) = shape.poses(map, start, ends.arrival);
         let course = Course {
@@ -82,7 +88,12 @@ impl Pipeline<'_, '_> {
         })
     }
 
-    fn settle_ends(&mut self, start: Pose, goal: Pose) -> Result<Ends, Failure> {
+    fn sight(&self, ends: &Ends) -> Sight<'a> {
+        Sight::new(self.layers.grid(), self.params.cost_weight, ends.cells)
+    }
+
+    /// Finds both ends on the grid, and the way out if the start is blocked.
+    fn settle_start(&mut self, start: Pose, goal: Pose) -> Result<Ends, Failure> {
         let grid = self.layers.grid();
         let geometry = grid.geometry();
         let start_cell = locate(geometry, start, "start", [Status::NoStart, Status::StartOutsideMap])?;
@@ -99,15 +110,22 @@ impl Pipeline<'_, '_> {
             ends.escape = Some(escape);
             ends.fallback.push(Fallback::EscapeStart);
         }
-        let mut reachable = self.components.reachable(grid, ends.cells[0]);
-        if !reachable.contains(goal_cell) {
-            let nearest =
-                nearest_goal(self.layers, self.params, (goal.position, goal_cell), &mut reachable, self.budget)?;
-            (ends.cells[1], ends.spots[1], ends.arrival.position) =
-                (nearest, spot_of(nearest), geometry.centre(nearest));
-            ends.fallback.push(Fallback::NearestGoal);
-        }
         Ok(ends)
+    }
+
+    /// Moves a goal that cannot be reached to the nearest cell that can, and returns whether it did.
+    fn settle_goal(&mut self, ends: &mut Ends) -> Result<bool, Failure> {
+        let grid = self.layers.grid();
+        let mut reachable = self.components.reachable(grid, ends.cells[0]);
+        if reachable.contains(ends.cells[1]) {
+            return Ok(false);
+        }
+        let goal = (ends.arrival.position, ends.cells[1]);
+        let nearest = nearest_goal(self.layers, self.params, goal, &mut reachable, self.budget)?;
+        (ends.cells[1], ends.spots[1]) = (nearest, spot_of(nearest));
+        ends.arrival.position = grid.geometry().centre(nearest);
+        ends.fallback.push(Fallback::NearestGoal);
+        Ok(true)
     }
 
     /// The previous route if it is still good and not clearly beaten, else the best one.
@@ -116,17 +134,12 @@ impl Pipeline<'_, '_> {
         sight: &Sight,
         ends: &Ends,
         escape: Option<&Polyline>,
-        previous: Option<&Course>,
+        kept: Option<(&Course, Polyline)>,
         trace: Option<Trace>,
     ) -> Result<Choice, Failure> {
         let (grid, smooth) = (self.layers.grid(), self.params.smooth);
-        let previous = previous.filter(|_| self.params.switch_margin > 0.0);
-        let kept = match previous {
-            Some(course) => self.rejoin(sight, ends, course)?,
-            None => None,
-        };
         // Mostly nothing has happened that matters, and the search can tell without a second path being made.
-        if let (Some(course), Some(line)) = (previous, &kept)
+        if let Some((course, line)) = &kept
             && let Some(grid_cost) = self.router.least_cost(grid, ends.cells, self.budget)?
             && let excess = steady::excess(line, grid_cost)
             && course.is_unchallenged(grid.geometry(), excess)
@@ -144,7 +157,7 @@ impl Pipeline<'_, '_> {
         let (line, grid_cost) = along_cells(sight, &path, ends.spots, smooth);
         let best = Shape::smoothed(sight, escape, line, smooth);
         let best_cost = best.stations.cost;
-        let kept = kept.map(|line| Shape::of(sight, line.after(escape), smooth));
+        let kept = kept.map(|(_, line)| Shape::of(sight, line.after(escape), smooth));
         let kept = kept.filter(|kept| !steady::is_beaten(sight, &kept.stations, &best.stations, self.params));
         let is_kept = kept.is_some();
         let shape = kept.unwrap_or(best);
@@ -154,8 +167,9 @@ impl Pipeline<'_, '_> {
     }
 
     /// The way from the start onto the previous route and along it, if the robot is near and the route is safe.
-    fn rejoin(&mut self, sight: &Sight, ends: &Ends, course: &Course) -> Result<Option<Polyline>, Failure> {
-        let (grid, smooth) = (self.layers.grid(), self.params.smooth);
+    fn rejoin(&mut self, ends: &Ends, previous: Option<&Course>) -> Result<Option<Polyline>, Failure> {
+        let (grid, smooth, sight) = (self.layers.grid(), self.params.smooth, &self.sight(ends));
+        let Some(course) = previous.filter(|_| grid.is_passable(ends.cells[1])) else { return Ok(None) };
         let ahead = course.ahead_of(grid.geometry(), ends.spots, self.params.replan_distance, smooth);
         let Some(ahead) = ahead.and_then(|points| steady::safe_line(sight, &points)) else { return Ok(None) };
         let approach = [ends.spots[0], ahead.points[0]];

@@ -61,7 +61,7 @@ impl Components {
         components
     }
 
-    /// Notes that the costs in a region may have changed. The work waits for [`refresh`](Self::refresh).
+    /// Notes that the costs in a region may have changed. The work waits until somebody asks.
     pub fn costs_changed(&mut self, region: Region) {
         for row in region.min.y as usize / SIDE..(region.end.y as usize).div_ceil(SIDE) {
             for column in region.min.x as usize / SIDE..(region.end.x as usize).div_ceil(SIDE) {
@@ -74,7 +74,7 @@ impl Components {
     }
 
     /// Takes in the changes noted so far.
-    pub fn refresh(&mut self, grid: &CostGrid) {
+    fn refresh(&mut self, grid: &CostGrid) {
         let mut must_join = false;
         while let Some(index) = self.stale.pop() {
             let mut open = self.open_cells(grid, index);
@@ -95,8 +95,9 @@ impl Components {
         }
     }
 
-    /// What a passable cell can reach, as of the last refresh.
-    pub fn reachable<'a>(&'a self, grid: &'a CostGrid, from: Cell) -> Reachable<'a> {
+    /// What a passable cell can reach.
+    pub fn reachable<'a>(&'a mut self, grid: &'a CostGrid, from: Cell) -> Reachable<'a> {
+        self.refresh(grid);
         Reachable { components: self, grid, from, root: self.root_of(grid, from), flooded: HashMap::new() }
     }
 

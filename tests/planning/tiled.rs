@@ -54,7 +54,7 @@ fn it_equals_the_plain_search_on_random_grids() {
     for seed in 0..500 {
         let mut random = Rng::with_seed(seed);
         let grid = random_grid(&mut random);
-        let components = Components::new(&grid);
+        let mut components = Components::new(&grid);
         for _ in 0..4 {
             let [start, goal] = [(); 2].map(|()| random_cell(&mut random, grid.geometry()));
             let any = random.f64() * 5.0 + 0.01;

@@ -1,25 +1,26 @@
 //! Keeping a search of use while the costs change under it.
 //!
-//! A changed tile is relaxed again, which spreads any fall in cost. A rise leaves the distances
+//! A tile where a cost fell is relaxed again, which spreads the gain. A rise leaves the distances
 //! behind it too low, but they are still lower bounds. So a route that avoids every changed tile is
 //! optimal as it stands, and distances are thrown away only when the route runs into one.
 
 use super::TiledSearch;
 use super::lanes::FAR;
-use crate::cost::CostGrid;
-use crate::map::Region;
+use crate::cost::{Change, CostGrid};
 
 impl TiledSearch {
     /// Notes that the costs in a region of the grid may have changed.
-    pub fn costs_changed(&mut self, grid: &CostGrid, region: Region) {
+    pub fn costs_changed(&mut self, grid: &CostGrid, change: Change) {
         if !self.is_resumable {
             return;
         }
-        for tile in grid.tiles_touching(region) {
+        for tile in grid.tiles_touching(change.region) {
             if let Some(node) = self.field.find(grid, tile) {
                 self.field.nodes[node].is_stale = true;
                 self.has_stale = true;
-                self.reset(node);
+                if change.may_have_fallen {
+                    self.reset(node);
+                }
             }
         }
     }

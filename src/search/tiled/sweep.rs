@@ -15,25 +15,22 @@ use crate::cost::{MAX_PASSABLE, TILE_SIDE, TileCosts};
 pub(super) struct Interior(pub [Line; TILE_SIDE]);
 
 /// Carries the new distances in the rows `unsettled` (a bit each) through the tile.
-/// Returns the rows that changed. The first sweep should run the way that the search does.
+/// The first sweep should run the way that the search does.
 #[inline(always)]
 pub(super) fn relax<S: Simd>(
     simd: S,
     weights: Weights,
     costs: &TileCosts,
     Interior(distances): &mut Interior,
-    mut unsettled: u16,
-    mut is_upward: bool,
-) -> u16 {
-    let mut changed = 0;
-    // The rows that have something new for the next row, in the order of the sweep.
+    unsettled: u16,
+    is_upward: bool,
+) {
+    // Rows are counted in the order of the sweep, and `flip` turns that count into the tile's.
+    let (mut flip, mut unsettled) = if is_upward { (0, unsettled) } else { (LAST, unsettled.reverse_bits()) };
+    // The rows that may have something new for the next.
     let mut sources = unsettled;
-    if !is_upward {
-        (sources, unsettled) = (sources.reverse_bits(), unsettled.reverse_bits());
-    }
     while sources != 0 {
-        let flip = if is_upward { 0 } else { LAST };
-        let mut written = 0_u16;
+        let mut return_sources = 0_u16;
         while sources != 0 {
             let mut at = sources.trailing_zeros() as usize & LAST;
             let mut row = Row::new(simd, weights, &costs[at ^ flip]);
@@ -41,9 +38,12 @@ pub(super) fn relax<S: Simd>(
             let mut is_new = unsettled >> at & 1 != 0;
             loop {
                 if is_new {
-                    values = row.settle(weights, values);
+                    // Most rows need no scan, and the next row then need not wait for one.
+                    if row.gains_sideways(weights, values) {
+                        values = row.settle(weights, values);
+                        return_sources |= 1 << (LAST - at);
+                    }
                     values.store_array(&mut distances[at ^ flip]);
-                    written |= 1 << at;
                 }
                 if at == LAST {
                     break;
@@ -55,14 +55,15 @@ pub(super) fn relax<S: Simd>(
                 if !is_new {
                     break;
                 }
+                return_sources |= u16::from(row.is_worth_dodging(&next, weights)) << (LAST - 1 - at);
                 (row, at) = (next, at + 1);
             }
             sources &= (u32::MAX << (at + 1)) as u16;
         }
-        changed |= if is_upward { written } else { written.reverse_bits() };
-        (sources, unsettled, is_upward) = (written.reverse_bits(), 0, !is_upward);
+        // The last row of a sweep has no next.
+        sources = (return_sources | unsettled.reverse_bits()) & !(1 << LAST);
+        (flip, unsettled) = (flip ^ LAST, 0);
     }
-    changed
 }
 
 /// One row's costs, as the steps into and out of it need them.
@@ -91,10 +92,23 @@ impl<S: Simd> Row<S> {
     fn step_to(&self, next: &Self, weights: Weights, values: Lanes<S>) -> Lanes<S> {
         let straight = values + (self.straight + next.straight + weights.straight.base);
         // A diagonal passes the cell ahead of where it leaves and the cell behind where it arrives.
-        let leaving = (values + self.diagonal) | next.blocked;
-        let arriving = leaving.shift_elements_left::<1>(FAR).min(leaving.shift_elements_right::<1>(FAR));
+        let arriving = from_beside((values + self.diagonal) | next.blocked);
         let diagonal = (arriving + (next.diagonal + weights.diagonal.base)) | self.blocked;
         straight.min(diagonal) | next.blocked
+    }
+
+    /// Whether two diagonals by way of the next row could beat two steps along this one. If not,
+    /// what came straight from this row has nothing to bring back to it.
+    #[inline(always)]
+    fn is_worth_dodging(&self, next: &Self, weights: Weights) -> bool {
+        (self.bytes.saturating_sub(next.bytes).simd_ge(weights.steep_drop) & self.bytes.simd_le(MAX_PASSABLE))
+            .any_true()
+    }
+
+    #[inline(always)]
+    fn gains_sideways(&self, weights: Weights, values: Lanes<S>) -> bool {
+        let arriving = from_beside(values + self.straight) + (self.straight + weights.straight.base);
+        (arriving | self.blocked).min(values).simd_eq(values).any_false()
     }
 
     /// Takes every sideways move within the row.
@@ -116,6 +130,12 @@ impl<S: Simd> Row<S> {
         };
         (spread | self.blocked).min(FAR)
     }
+}
+
+/// The lesser of each lane's two neighbours.
+#[inline(always)]
+fn from_beside<S: Simd>(values: Lanes<S>) -> Lanes<S> {
+    values.shift_elements_left::<1>(FAR).min(values.shift_elements_right::<1>(FAR))
 }
 
 #[inline(always)]

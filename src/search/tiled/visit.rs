@@ -58,7 +58,7 @@ impl TiledSearch {
         let (node, interior, is_blank) = self.field.open(index);
         let costs = grid.tile_costs(node.tile);
         let corner = node.tile.corner();
-        let mut unsettled = 0;
+        let mut unsettled = 0_u16;
         for side in Side::ALL {
             let line = &node.sides[side as usize];
             let values = Lanes::load_array_ref(simd, line);
@@ -83,10 +83,10 @@ impl TiledSearch {
             interior.0[y][x] = 0;
             unsettled |= 1 << y;
         }
-        let is_upward = match node.lowered.map(|lanes| lanes.count_ones()) {
-            [bottom, top, ..] if bottom.abs_diff(top) > 1 => bottom > top,
-            _ => self.source.y < corner.y + LAST as i32 / 2,
-        };
+        let (low, high) = (unsettled.trailing_zeros(), unsettled.max(1).ilog2());
+        let least_low = Lanes::load_array_ref(simd, &interior.0[low as usize & LAST]).reduce_min();
+        let least_high = Lanes::load_array_ref(simd, &interior.0[high as usize & LAST]).reduce_min();
+        let is_upward = if low == high { low < 8 } else { least_low <= least_high };
         sweep::relax(simd, self.weights, &costs, interior, unsettled, is_upward);
         let rows = &interior.0;
         [

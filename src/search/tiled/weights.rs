@@ -28,6 +28,9 @@ impl StepWeight {
 pub(super) struct Weights {
     pub straight: StepWeight,
     pub diagonal: StepWeight,
+    /// How much cheaper a cell must be than the one beside it for two diagonals by way of it to beat
+    /// two straight steps through the other.
+    pub steep_drop: u8,
 }
 
 impl Weights {
@@ -53,7 +56,8 @@ impl Weights {
                 });
                 let scales = scales.as_flattened();
                 let is_close = scales.iter().all(|a| scales.iter().all(|b| a / b <= 1.0 + MAX_SPREAD));
-                is_close.then_some(Self { straight, diagonal })
+                let steep_drop = (f64::from(diagonal.base - straight.base) / per_cost) as u8;
+                is_close.then_some(Self { straight, diagonal, steep_drop })
             },
         )
     }
