@@ -14,6 +14,10 @@ pub const MAX_SIDE: u64 = 65_535;
 /// The largest coordinate, in metres. UTM fits, and an `f64` still resolves a fraction of a micrometre.
 pub const MAX_COORDINATE: f64 = 1e8;
 
+/// A point this many cells short of an edge is on it, and so in the cell that begins there.
+/// 0.15 / 0.05 is 2.9999999999999996, but whoever typed 0.15 meant the edge of cell 3.
+pub(crate) const EDGE_SLACK: f64 = 1e-7;
+
 /// A position in the map's frame, in metres.
 pub type Point = Point2<f64>;
 
@@ -218,10 +222,10 @@ impl Geometry {
 
     /// The cell that holds a point, or `None` off the map.
     pub fn cell_at(&self, point: Point) -> Option<Cell> {
-        // 0.15 / 0.05 is 2.9999999999999996, but whoever typed 0.15 meant the edge of cell 3.
-        let [x, y] = self.to_grid(point).map(|value| (value + 1e-9).floor());
+        let [x, y] = self.to_grid(point);
+        let (x, y) = (x + EDGE_SLACK, y + EDGE_SLACK);
         let cell = Cell::new(x as i32, y as i32);
-        (x.is_finite() && y.is_finite() && self.contains(cell)).then_some(cell)
+        (x >= 0.0 && y >= 0.0 && self.contains(cell)).then_some(cell)
     }
 
     pub fn centre(&self, cell: Cell) -> Point {

@@ -1,10 +1,10 @@
 //! The cells that a straight line crosses.
 
-use super::{Cell, Geometry, Point};
+use super::{Cell, EDGE_SLACK, Geometry, Point};
 
 /// The cells of the map that the line from `from` to `to` crosses, in order, each beside the last.
 pub fn cells_along(geometry: &Geometry, from: Point, to: Point) -> impl Iterator<Item = Cell> + use<> {
-    let (from, to) = (geometry.to_grid(from), geometry.to_grid(to));
+    let [from, to] = [from, to].map(|point| geometry.to_grid(point).map(|along| along + EDGE_SLACK));
     let size = [geometry.width() as f64, geometry.height() as f64];
     let delta = [to[0] - from[0], to[1] - from[1]];
 

@@ -12,6 +12,7 @@ mod occupancy;
 mod picture;
 
 pub use file::load;
+pub(crate) use geometry::EDGE_SLACK;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
 pub use line::cells_along;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};

@@ -7,7 +7,7 @@
 
 use super::Spot;
 use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Tile};
-use crate::map::Cell;
+use crate::map::{Cell, EDGE_SLACK};
 
 /// A line may stray this far, in cells, so that one along the centres beside a blocked row is safe.
 const PLAY: f64 = 1e-6;
@@ -135,7 +135,7 @@ impl<'a> Sight<'a> {
 
     #[inline(always)]
     fn track(&self, from: Spot, to: Spot) -> Track {
-        let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + 0.5) * ONE as f64) as i64;
+        let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + (0.5 + EDGE_SLACK)) * ONE as f64) as i64;
         let mut from = [fixed(from.x, self.limit.x), fixed(from.y, self.limit.y)];
         let mut to = [fixed(to.x, self.limit.x), fixed(to.y, self.limit.y)];
         let is_steep = (to[1] - from[1]).abs() > (to[0] - from[0]).abs();

@@ -46,7 +46,8 @@ fn pull(sight: &Sight, line: &Polyline) -> Polyline {
             let (mut corner, mut onward) = (from, leg_cost);
             let (mut low, mut high) = (0.0, 1.0);
             while (high - low) * length > SLIDE_PRECISION {
-                let part = (low + high) / 2.0;
+                // Exact halves would lay legs right along cell edges, where their cost is anybody's guess.
+                let part = low + (high - low) * 0.4937;
                 let slid = from.lerp(&to, part);
                 let is_free = leg_cost <= length + ROUNDING;
                 let rest = if is_free { (1.0 - part) * length } else { sight.cost(slid, to) };
