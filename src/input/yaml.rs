@@ -28,9 +28,13 @@ impl Yaml {
         if text.matches(['[', '{']).count() > BRACKET_LIMIT {
             return Err(format!("the YAML is past the limit of {BRACKET_LIMIT} opening brackets"));
         }
-        Builder { room: &Cell::new(EXPANDED_LIMIT) }
-            .deserialize(serde_yaml::Deserializer::from_str(text))
-            .map_err(|error| format!("bad YAML: {}", last_chars(&error.to_string(), 300)))
+        Builder { room: &Cell::new(EXPANDED_LIMIT) }.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(
+            |error| {
+                // The library leaves the place out when it is the very start.
+                let place = error.location().filter(|at| at.index() == 0).map_or("", |_| " at the start of the file");
+                format!("bad YAML{place}: {}", last_chars(&error.to_string(), 300))
+            },
+        )
     }
 
     pub fn as_text(&self) -> Option<&str> {

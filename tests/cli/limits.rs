@@ -64,6 +64,7 @@ fn yaml_that_is_huge_or_would_become_so_is_refused() {
         (format!("a: &a [{}]\nb: [{}]", "0,".repeat(200_000), "*a,".repeat(100_000)), "aliases expand"),
         ("a: &a [*a]".into(), "limit"),
         ("[".repeat(1_000_000), "limit"),
+        ("[".repeat(2000) + &"0,".repeat(500_000), "limit"),
         ("- ".repeat(200_000), "limit"),
         (format!("{YAML}#{}", "x".repeat(1 << 20)), "limit of 1 MiB"),
     ] {

@@ -137,6 +137,7 @@ fn a_bad_yaml_gets_the_file_the_place_and_the_cause() {
         (YAML.replace("2.0, ", ""), "origin must be three numbers"),
         (YAML.replace("-1.5", "nan"), "origin must be finite"),
         (YAML.replace("resolution", "\tresolution"), "line 2 column 1"),
+        (format!("```yaml\n{YAML}```"), "at the start of the file"),
         (YAML.replace("plan é", "gone"), "gone.pgm: No such file"),
         (YAML.replace("plan é.pgm", "."), "not a file"),
         (format!("{YAML}mode: binary"), "mode must be trinary, scale or raw"),
