@@ -5,9 +5,12 @@ pub mod config;
 pub mod cost;
 pub mod input;
 pub mod map;
+pub mod navigator;
 mod path;
 mod planner;
 pub mod queries;
+#[cfg(feature = "ros")]
+pub mod ros;
 pub mod search;
 
 pub use config::Params;

@@ -1,0 +1,117 @@
+"""Builds the messages that the node takes, and reads those that it sends. Grids are arrays indexed [y, x]."""
+
+import array
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Point, Pose, PoseStamped, PoseWithCovarianceStamped, Quaternion, TransformStamped, Vector3
+from map_msgs.msg import OccupancyGridUpdate
+from nav_msgs.msg import OccupancyGrid, Path
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
+
+
+def time_of(seconds: float) -> Time:
+    return Time(sec=int(seconds), nanosec=int(seconds % 1 * 1e9))
+
+
+def seconds_of(time: Time) -> float:
+    return time.sec + time.nanosec * 1e-9
+
+
+def header(frame: str, stamp: float) -> Header:
+    return Header(frame_id=frame, stamp=time_of(stamp))
+
+
+def rotation(yaw: float) -> Quaternion:
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+
+
+def pose(x: float, y: float, yaw: float = 0, frame: str = "map", stamp: float = 0) -> PoseStamped:
+    position = Point(x=float(x), y=float(y))
+    return PoseStamped(header=header(frame, stamp), pose=Pose(position=position, orientation=rotation(yaw)))
+
+
+def click(x: float, y: float, yaw: float = 0, frame: str = "map", stamp: float = 0) -> PoseWithCovarianceStamped:
+    """As RViz's 2D Pose Estimate tool sends it."""
+    message = PoseWithCovarianceStamped(header=header(frame, stamp))
+    message.pose.pose = pose(x, y, yaw).pose
+    message.pose.covariance[[0, 7, 35]] = 0.25, 0.25, (math.pi / 12) ** 2
+    return message
+
+
+def transform(
+    parent: str, child: str, x: float = 0, y: float = 0, yaw: float = 0, stamp: float = 0
+) -> TransformStamped:
+    message = TransformStamped(header=header(parent, stamp), child_frame_id=child)
+    message.transform.translation = Vector3(x=float(x), y=float(y))
+    message.transform.rotation = rotation(yaw)
+    return message
+
+
+def _data(cells: np.ndarray) -> array.array:
+    # rclpy checks every element of a list, and none of an array.
+    return array.array("b", cells.astype(np.int8, copy=False).tobytes())
+
+
+def grid(
+    cells: np.ndarray, resolution: float = 0.05, origin: Sequence[float] = (0, 0), frame: str = "map", stamp: float = 0
+) -> OccupancyGrid:
+    message = OccupancyGrid(header=header(frame, stamp), data=_data(cells))
+    message.info.height, message.info.width = cells.shape
+    message.info.resolution = float(resolution)
+    message.info.origin = pose(origin[0], origin[1], sum(origin[2:])).pose
+    return message
+
+
+def patch(x: int, y: int, cells: np.ndarray, frame: str = "map", stamp: float = 0) -> OccupancyGridUpdate:
+    height, width = cells.shape
+    return OccupancyGridUpdate(header=header(frame, stamp), x=x, y=y, width=width, height=height, data=_data(cells))
+
+
+def scan(ranges: Sequence[float], frame: str, stamp: float = 0, spread: float = 2 * math.pi) -> LaserScan:
+    """Rays evenly over `spread` radians, centred on the frame's x axis."""
+    message = LaserScan(header=header(frame, stamp), angle_min=-spread / 2, angle_max=spread / 2)
+    message.angle_increment = spread / (len(ranges) - 1)
+    message.range_min, message.range_max = 0.1, 10.0
+    message.ranges = array.array("f", ranges)
+    return message
+
+
+def cells_of(message: OccupancyGrid) -> np.ndarray:
+    return np.frombuffer(message.data, np.int8).reshape(message.info.height, message.info.width).copy()
+
+
+def points_of(path: Path) -> np.ndarray:
+    return np.array([(each.pose.position.x, each.pose.position.y) for each in path.poses]).reshape(-1, 2)
+
+
+def yaw_of(stamped: PoseStamped) -> float:
+    return 2 * math.atan2(stamped.pose.orientation.z, stamped.pose.orientation.w)
+
+
+def values_of(status: DiagnosticStatus) -> dict[str, str]:
+    return {pair.key: pair.value for pair in status.values}
+
+
+def clearance(
+    points: np.ndarray, cells: np.ndarray, resolution: float = 0.05, origin: Sequence[float] = (0, 0)
+) -> float:
+    """The least distance from a path to the centre of a wall cell, exact up to half a metre. It shares no code with
+    the planner, so it can judge the planner's paths."""
+    least, margin = 0.5, math.ceil(0.5 / resolution) + 1
+    spots = (points - origin) / resolution - 0.5
+    for first in range(0, max(len(spots) - 1, 1), 32):
+        piece = spots[first : first + 33]
+        left, bottom = np.maximum(piece.min(axis=0) - margin, 0).astype(int)
+        right, top = np.maximum(piece.max(axis=0) + margin + 1, 0).astype(int)
+        walls = np.argwhere(cells[bottom:top, left:right] >= 65)[:, None, ::-1] + (left, bottom)
+        if len(walls):
+            steps = np.diff(piece, axis=0, append=piece[-1:])
+            shares = ((walls - piece) * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=1), 1e-18)
+            gaps = walls - piece - np.clip(shares, 0, 1)[..., None] * steps
+            least = min(least, float(np.linalg.norm(gaps, axis=2).min()) * resolution)
+    return least

@@ -1,0 +1,5 @@
+//! The ROS 2 node.
+
+fn main() -> std::process::ExitCode {
+    gridway::ros::main()
+}

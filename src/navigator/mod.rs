@@ -1,0 +1,342 @@
+//! When to plan: the active goal, and every rule for replanning, withdrawing and arriving.
+//!
+//! [`Navigator`] is a plain state machine around a [`Planner`]. It is handed [`Event`]s, reads the robot's pose from
+//! [`Frames`], and gets the time from and sends its outputs to a [`Host`], so it needs no ROS, threads or sleeps.
+
+mod events;
+mod frames;
+mod placed;
+mod route;
+mod world;
+
+use std::time::Duration;
+
+pub use events::{Backlog, Event, Failure, Host, Outcome, Stamp, Stamped, Start, StartSource, Sweep};
+pub use frames::{FrameError, Frames, MAX_FRAMES, Transform};
+pub use placed::{Placed, PoseError, checked_isometry, flattened};
+pub use world::DEFAULT_FRAME;
+
+use crate::map::{Point, Pose};
+use crate::{Params, Plan, Planner, Request, Status};
+use placed::Slot;
+use route::Route;
+use world::World;
+
+/// How long a path that is blocked, or may be, stays out while a search runs.
+pub const GRACE: Duration = Duration::from_millis(100);
+
+/// Hand it every event that has arrived with [`handle`](Self::handle), then call [`step`](Self::step) once: that is
+/// how bursts coalesce. While it [`is_busy`](Self::is_busy), keep calling `step` so that it sees the robot move.
+pub struct Navigator {
+    world: World,
+    frames: Frames,
+    goal: Slot,
+    click: Slot,
+    /// The path that is out, unless that is empty.
+    route: Option<Route>,
+    /// The last answer to the active goal; `None` when a new one is owed.
+    answer: Option<Answer>,
+    /// How long the next search may keep changes from being checked against the route.
+    patience: Duration,
+}
+
+#[derive(Clone, Copy)]
+struct Answer {
+    status: Status,
+    /// `None` if there could be no search.
+    start: Option<Point>,
+    revision: u64,
+}
+
+impl Navigator {
+    /// `params` must be valid, here and in [`Event::Params`].
+    pub fn new(params: Params, frames: Frames) -> Self {
+        let (world, goal, click) = (World::new(params), Slot::default(), Slot::default());
+        let navigator = Self { world, frames, goal, click, route: None, answer: None, patience: GRACE };
+        navigator.frames.set_timeout(navigator.transform_timeout());
+        navigator
+    }
+
+    pub fn handle(&mut self, event: Event, host: &mut dyn Host) {
+        match event {
+            Event::Map(map) => {
+                if let Some(old_frame) = self.world.set_map(map, host) {
+                    self.goal.unsettle(&old_frame, host.uptime());
+                    self.click.unsettle(&old_frame, host.uptime());
+                    self.withdraw(host);
+                }
+            }
+            Event::Patch(patch) => self.world.patch(patch, host),
+            Event::Keepout(mask) => self.world.set_keepout(mask, host),
+            Event::Scan(scan) => self.world.queue_scan(scan, host.uptime()),
+            Event::Goal(goal) => {
+                self.answer.take_if(|_| self.goal.pose().is_none());
+                self.goal.offer(goal, host.uptime());
+            }
+            Event::InvalidGoal(reason) => self.refuse_goal(Failure::new(Status::InvalidGoal, reason), host),
+            Event::Click(click) => self.click.offer(click, host.uptime()),
+            Event::Params(params) => self.set_params(*params),
+        }
+        self.settle(host);
+    }
+
+    /// Does whatever is due: plans, withdraws a path, or ends the goal.
+    pub fn step(&mut self, host: &mut dyn Host) {
+        self.world.apply_scans(&self.frames, self.transform_timeout(), host);
+        self.settle(host);
+        let Some(goal) = self.goal.get() else {
+            // Nothing will replace the last stretch to a goal that was reached.
+            if self.check_route(None, host.uptime()) {
+                self.withdraw(host);
+            }
+            return;
+        };
+        let (goal, start) = match goal.and_then(|goal| Ok((goal, self.start(host.clock())?))) {
+            Ok(ends) => ends,
+            Err(failure) => return self.wait(failure, host),
+        };
+        self.check_route(Some(start.pose.position), host.uptime());
+        if self.is_answer_owed() || self.has_moved_off(start.pose.position) {
+            self.replan(start, goal, host);
+        }
+        self.check_arrival(start, goal, host);
+    }
+
+    /// Drops the goal and stops the follower. Returns whether there was a goal.
+    pub fn cancel(&mut self, reason: &str, host: &mut dyn Host) -> bool {
+        let had_goal = !self.goal.is_empty();
+        if had_goal {
+            self.goal = Slot::default();
+            self.deliver(self.failed(Failure::new(Status::Cancelled, reason)), None, host);
+        }
+        had_goal
+    }
+
+    /// Whether time or the robot's motion can make something due.
+    pub fn is_busy(&self) -> bool {
+        !self.goal.is_empty() || self.world.has_waiting_scans()
+    }
+
+    /// The map's frame, which is that of every path.
+    pub fn frame(&self) -> &str {
+        &self.world.frame
+    }
+
+    pub fn planner(&self) -> &Planner {
+        &self.world.planner
+    }
+
+    /// A number that goes up whenever the planner's costs may have changed.
+    pub fn revision(&self) -> u64 {
+        self.world.revision
+    }
+
+    /// Forgets the scan marks at the points that `doomed` picks.
+    pub fn clear_obstacles(&mut self, doomed: impl Fn(Point) -> bool) {
+        self.world.change(|planner| planner.clear_obstacles(doomed));
+    }
+
+    /// Answers a request on the side, leaving the active goal alone. `goal_tolerance` overrides the parameter.
+    pub fn plan_aside(&mut self, request: Request<'_>, goal_tolerance: Option<f64>) -> Plan {
+        let planner = &mut self.world.planner;
+        let Some(goal_tolerance) = goal_tolerance else { return planner.plan_with(request) };
+        let (usual, mut special) = (planner.params().clone(), planner.params().clone());
+        if let Err(error) = special.set("goal_tolerance", goal_tolerance.into()) {
+            return self.failed(Failure::new(Status::InvalidGoal, error));
+        }
+        planner.set_params(special);
+        let plan = planner.plan_with(request);
+        planner.set_params(usual);
+        plan
+    }
+
+    /// A plan that says why there was no search.
+    pub fn failed(&self, failure: Failure) -> Plan {
+        Plan::failed(failure.status, failure.detail, self.params().algorithm)
+    }
+
+    /// Puts a pose on the map, by the latest transforms.
+    pub fn locate(&self, placed: &Placed, now: Stamp) -> Result<Pose, Failure> {
+        locate(&self.world, &self.frames, placed, now)
+    }
+
+    /// Where the robot is: by TF or, as long as TF is silent, by the last click.
+    pub fn start(&self, now: Stamp) -> Result<Start, Failure> {
+        let frame = self.params().robot_frame.trim_start_matches('/');
+        match self.locate(&Placed::new(frame, Pose::default()), now) {
+            Ok(pose) => Ok(Start { pose, source: StartSource::Tf }),
+            Err(failure) if failure.status == Status::NoMap || self.frames.heard_moving() => Err(failure),
+            Err(failure) => match self.click.get() {
+                Some(click) => click.map(|pose| Start { pose, source: StartSource::Click }),
+                None => Err(Failure::new(Status::NoStart, format!("waiting for TF or an initialpose: {failure}"))),
+            },
+        }
+    }
+
+    fn params(&self) -> &Params {
+        self.world.planner.params()
+    }
+
+    fn transform_timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.params().transform_timeout)
+    }
+
+    fn set_params(&mut self, params: Params) {
+        if params == *self.params() {
+            return;
+        }
+        if params.scan_topic != self.params().scan_topic {
+            self.clear_obstacles(|_| true);
+        }
+        self.world.planner.set_params(params);
+        self.world.revision += 1;
+        self.frames.set_timeout(self.transform_timeout());
+        self.start_afresh();
+    }
+
+    fn start_afresh(&mut self) {
+        self.answer = None;
+        if let Some(route) = &mut self.route {
+            route.current = false;
+        }
+    }
+
+    /// Puts a new goal or click in force, once it can be placed on the map.
+    fn settle(&mut self, host: &mut dyn Host) {
+        let (now, uptime, patience) = (host.clock(), host.uptime(), self.transform_timeout());
+        let locate = |placed: &Placed| locate(&self.world, &self.frames, placed, now);
+        let (goal, click) = (self.goal.settle(locate, uptime, patience), self.click.settle(locate, uptime, patience));
+        match goal {
+            Some(Ok(())) => self.start_afresh(),
+            Some(Err(failure)) => self.refuse_goal(failure, host),
+            None => {}
+        }
+        match click {
+            Some(Ok(())) if self.start(now).is_ok_and(|start| start.source == StartSource::Click) => self.answer = None,
+            Some(Err(failure)) => host.refuse(format!("refused an initialpose: {failure}")),
+            _ => {}
+        }
+    }
+
+    /// The last good goal, if there is one, keeps its path.
+    fn refuse_goal(&mut self, failure: Failure, host: &mut dyn Host) {
+        if self.goal.pose().is_none() {
+            self.route = None;
+            host.publish(self.frame(), &[]);
+        }
+        host.report(&Outcome { plan: &self.failed(failure), frame: self.frame(), start: None, goal: None });
+    }
+
+    fn wait(&mut self, failure: Failure, host: &mut dyn Host) {
+        if self.answer.is_none_or(|answer| answer.status != failure.status) {
+            self.deliver(self.failed(failure), None, host);
+        }
+    }
+
+    /// Follows the robot along the route, and returns whether what is ahead of it is blocked.
+    fn check_route(&mut self, robot: Option<Point>, uptime: Duration) -> bool {
+        let Some(route) = &mut self.route else { return false };
+        if let Some(robot) = robot {
+            route.track(robot);
+        }
+        if std::mem::replace(&mut route.checked, self.world.revision) != self.world.revision {
+            let is_clear = self.world.planner.still_clear(&route.plan, route.passed());
+            route.blocked_since = route.blocked_since.or(Some(uptime)).filter(|_| !is_clear);
+        }
+        route.blocked_since.is_some()
+    }
+
+    fn is_answer_owed(&self) -> bool {
+        self.answer.is_none_or(|answer| answer.start.is_none() || answer.revision != self.world.revision)
+    }
+
+    /// Whether the robot has strayed from its path or, lacking one, moved to where it may get one.
+    fn has_moved_off(&self, robot: Point) -> bool {
+        let Some(Answer { status, start: Some(start), .. }) = self.answer else { return false };
+        let (moved, limit) = ((robot - start).norm(), self.params().replan_distance);
+        match (&self.route, self.planner().map()) {
+            (Some(route), _) => route.offset() > limit && moved > 0.0,
+            (None, Some(map)) if matches!(status, Status::StartOccupied | Status::StartOutsideMap) => {
+                moved >= map.geometry().resolution()
+            }
+            (None, _) => moved > limit,
+        }
+    }
+
+    fn replan(&mut self, start: Start, goal: Pose, host: &mut dyn Host) {
+        let is_retry = !self.is_answer_owed() && self.route.is_none();
+        let Some(plan) = self.search(start.pose, goal, host) else { return self.answer = None };
+        match &mut self.answer {
+            Some(answer) if is_retry && answer.status == plan.status => answer.start = Some(start.pose.position),
+            _ => self.deliver(plan, Some(start), host),
+        }
+    }
+
+    /// Searches while watching over the path that is out. Returns `None` if it was interrupted.
+    ///
+    /// Changes that arrive meanwhile may block that path, so a long search breaks off to look at them. Each time it
+    /// does, the next may run twice as long, so no stream of maps can keep it from finishing.
+    fn search(&mut self, start: Pose, goal: Pose, host: &mut dyn Host) -> Option<Plan> {
+        let (World { planner, frame, .. }, route) = (&mut self.world, self.route.as_ref());
+        let (mut is_out, mut changes_since, mut broke_off) = (route.is_some(), None, false);
+        let blocked_since = route.and_then(|route| route.blocked_since);
+        let mut keep_going = || {
+            let now = host.uptime();
+            if is_out && blocked_since.is_some_and(|since| now - since >= GRACE) {
+                host.publish(frame, &[]);
+                is_out = false;
+            }
+            match host.backlog() {
+                Backlog::Orders | Backlog::Stop => return false,
+                Backlog::Changes if is_out && blocked_since.is_none() => {
+                    broke_off = now - *changes_since.get_or_insert(now) >= self.patience;
+                }
+                Backlog::Changes | Backlog::Empty => {}
+            }
+            !broke_off
+        };
+        let previous = route.filter(|route| route.current).map(|route| &route.plan);
+        let plan = planner.plan_with(Request { start, goal, previous, keep_going: &mut keep_going });
+        if !is_out {
+            self.route = None;
+        }
+        let plan = Some(plan).filter(|plan| plan.status != Status::Cancelled);
+        self.patience = if broke_off { self.patience * 2 } else { GRACE };
+        plan
+    }
+
+    fn check_arrival(&mut self, start: Start, goal: Pose, host: &mut dyn Host) {
+        let (is_up_to_date, limit) = (!self.is_answer_owed(), self.params().goal_reached_distance);
+        let Some(route) = self.route.take_if(|route| is_up_to_date && route.left() <= limit) else { return };
+        let mut plan = route.remainder();
+        plan.status = Status::Reached;
+        host.publish(self.frame(), &plan.poses);
+        host.report(&Outcome { plan: &plan, frame: self.frame(), start: Some(start), goal: Some(goal) });
+        (self.route, self.answer) = (Some(route), None);
+        self.goal = Slot::default();
+    }
+
+    fn deliver(&mut self, plan: Plan, start: Option<Start>, host: &mut dyn Host) {
+        host.publish(self.frame(), &plan.poses);
+        host.report(&Outcome { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
+        let revision = self.world.revision;
+        self.answer = Some(Answer { status: plan.status, start: start.map(|start| start.pose.position), revision });
+        self.route = (!plan.poses.is_empty()).then(|| Route::new(plan, revision));
+    }
+
+    fn withdraw(&mut self, host: &mut dyn Host) {
+        if self.route.take().is_some() {
+            host.publish(self.frame(), &[]);
+            self.answer = None;
+        }
+    }
+}
+
+fn locate(world: &World, frames: &Frames, placed: &Placed, now: Stamp) -> Result<Pose, Failure> {
+    if world.planner.map().is_none() {
+        return Err(Failure::new(Status::NoMap, "waiting for a map"));
+    }
+    let frame = if placed.frame.is_empty() { &world.frame } else { &placed.frame };
+    let to_map = frames.latest(&world.frame, frame, now).map_err(|error| Failure::new(Status::TfError, error))?;
+    Ok(flattened(&(to_map * placed.pose)))
+}

@@ -1,0 +1,188 @@
+//! Feeds maps, patches, keepout masks and scans to the planner, in the order in which they were meant.
+//!
+//! They come on separate topics, so a small patch can overtake its map, and a scan the transform that places it.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::{Frames, Host, Stamp, Stamped, Sweep};
+use crate::cost::{Laser, Scan};
+use crate::input::quoted;
+use crate::map::{MapError, OccupancyMap, Patch};
+use crate::{Params, Planner};
+
+/// The frame of a map that names none.
+pub const DEFAULT_FRAME: &str = "map";
+/// The longest that one message is taken to overtake another. Stamps further apart are from different clocks.
+const OVERTAKING: Duration = Duration::from_secs(2);
+const MAX_RECENT_BYTES: usize = 16 << 20;
+const MAX_WAITING_SCANS: usize = 64;
+
+pub(super) struct World {
+    pub planner: Planner,
+    pub frame: String,
+    /// Goes up whenever a cost may have changed.
+    pub revision: u64,
+    map_stamp: Stamp,
+    /// The stamp of the map that last changed the geometry.
+    reshaped: Stamp,
+    /// The map as it came, kept from the first patch on, to know it should it come again.
+    unpatched: Option<OccupancyMap>,
+    /// Stamped patches with their times of arrival, in case their map is still on its way.
+    recent: VecDeque<(Duration, Stamped<Patch>)>,
+    recent_bytes: usize,
+    /// A mask whose frame cannot be checked until there is a map.
+    early_keepout: Option<Stamped<OccupancyMap>>,
+    scans: VecDeque<(Duration, Stamped<Sweep>)>,
+}
+
+impl World {
+    pub fn new(params: Params) -> Self {
+        Self {
+            planner: Planner::new(params),
+            frame: DEFAULT_FRAME.to_owned(),
+            revision: 0,
+            map_stamp: Stamp::ZERO,
+            reshaped: Stamp::ZERO,
+            unpatched: None,
+            recent: VecDeque::new(),
+            recent_bytes: 0,
+            early_keepout: None,
+            scans: VecDeque::new(),
+        }
+    }
+
+    /// Runs something that says whether it changed the planner's costs.
+    pub fn change(&mut self, change: impl FnOnce(&mut Planner) -> bool) {
+        self.revision += u64::from(change(&mut self.planner));
+    }
+
+    /// Returns the old frame if the map has left it for another.
+    pub fn set_map(&mut self, map: Stamped<OccupancyMap>, host: &mut dyn Host) -> Option<String> {
+        let Stamped { frame, stamp, data: map } = map;
+        let frame = if frame.is_empty() { DEFAULT_FRAME.to_owned() } else { frame };
+        if (&frame, stamp, Some(&map)) == (&self.frame, self.map_stamp, self.unpatched.as_ref()) {
+            return None;
+        }
+        let old_geometry = self.planner.map().map(|old| *old.geometry());
+        if old_geometry.is_some_and(|old| old != *map.geometry()) || stamp < self.reshaped {
+            self.reshaped = stamp;
+        }
+        let old_frame = Some(std::mem::replace(&mut self.frame, frame)).filter(|old| *old != self.frame);
+        if old_frame.is_some() {
+            self.planner.clear_obstacles(|_| true);
+            self.revision += 1;
+        }
+        (self.map_stamp, self.unpatched) = (stamp, None);
+        self.change(|planner| planner.set_map(map));
+
+        self.forget_old_patches(host.uptime());
+        let recent = std::mem::take(&mut self.recent);
+        for (_, patch) in recent.iter().filter(|(_, patch)| !stamp.is_zero() && soon_after(stamp, patch.stamp)) {
+            self.apply_or_refuse(patch, host);
+        }
+        self.recent = recent;
+        if let Some(mask) = self.early_keepout.take() {
+            self.set_keepout(Some(mask), host);
+        }
+        old_frame.filter(|_| old_geometry.is_some())
+    }
+
+    pub fn patch(&mut self, patch: Stamped<Patch>, host: &mut dyn Host) {
+        self.apply_or_refuse(&patch, host);
+        if !patch.stamp.is_zero() {
+            self.recent_bytes += bytes_of(&patch);
+            self.recent.push_back((host.uptime(), patch));
+            self.forget_old_patches(host.uptime());
+        }
+    }
+
+    pub fn set_keepout(&mut self, mask: Option<Stamped<OccupancyMap>>, host: &mut dyn Host) {
+        if self.planner.map().is_none() {
+            self.early_keepout = mask;
+        } else if let Some(Err(reason)) = mask.as_ref().map(|mask| self.check_frame(&mask.frame)) {
+            host.refuse(format!("refused a keepout mask: {reason}"));
+        } else {
+            self.change(|planner| planner.set_keepout(mask.map(|mask| mask.data)));
+        }
+    }
+
+    pub fn queue_scan(&mut self, scan: Stamped<Sweep>, uptime: Duration) {
+        self.scans.push_back((uptime, scan));
+    }
+
+    pub fn has_waiting_scans(&self) -> bool {
+        !self.scans.is_empty()
+    }
+
+    /// Applies each scan that TF can place by now, and drops those that have waited for `patience`.
+    pub fn apply_scans(&mut self, frames: &Frames, patience: Duration, host: &mut dyn Host) {
+        let surplus = self.scans.len().saturating_sub(MAX_WAITING_SCANS);
+        for (index, (arrived, scan)) in std::mem::take(&mut self.scans).into_iter().enumerate() {
+            let frame = if scan.frame.is_empty() { &self.frame } else { &scan.frame };
+            let sensor = match scan.stamp {
+                Stamp::ZERO => frames.latest(&self.frame, frame, host.clock()),
+                stamp => frames.at(&self.frame, frame, stamp),
+            };
+            match sensor {
+                Ok(sensor) if self.planner.map().is_some() => {
+                    // Applied later, an earlier scan would clear what this one marks.
+                    self.scans.retain(|(_, earlier)| earlier.frame != scan.frame);
+                    let Sweep { angle_min, angle_increment, range_min, range_max, ref ranges } = scan.data;
+                    let laser = Laser { angle_min, angle_increment, range_min, range_max, ranges };
+                    match Scan::from_laser(&sensor, &laser, self.planner.params()) {
+                        Ok(scan) => self.change(|planner| planner.apply_scan(&scan)),
+                        Err(error) => host.refuse(format!("refused a scan: {error}")),
+                    }
+                }
+                _ if host.uptime() - arrived <= patience && index >= surplus => self.scans.push_back((arrived, scan)),
+                Ok(_) => {}
+                Err(error) => host.refuse(format!("refused a scan: {error}")),
+            }
+        }
+    }
+
+    fn apply_or_refuse(&mut self, patch: &Stamped<Patch>, host: &mut dyn Host) {
+        if let Err(reason) = self.apply(patch) {
+            host.refuse(format!("refused a map update: {reason}"));
+        }
+    }
+
+    fn apply(&mut self, patch: &Stamped<Patch>) -> Result<(), String> {
+        let map = self.planner.map().ok_or_else(|| MapError::NoMap.to_string())?;
+        self.check_frame(&patch.frame)?;
+        if !patch.stamp.is_zero() && patch.stamp < self.reshaped {
+            return Err("its stamp is from before the map's geometry changed".into());
+        }
+        if !patch.stamp.is_zero() && soon_after(patch.stamp, self.map_stamp) {
+            return Err("its stamp is from before the map in force".into());
+        }
+        self.unpatched.get_or_insert_with(|| map.clone());
+        self.revision += u64::from(self.planner.apply_patch(&patch.data).map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    fn check_frame(&self, frame: &str) -> Result<(), String> {
+        if frame.is_empty() || frame == self.frame {
+            return Ok(());
+        }
+        Err(format!("its frame is {}, but the map's is {}", quoted(frame), quoted(&self.frame)))
+    }
+
+    fn forget_old_patches(&mut self, uptime: Duration) {
+        while let Some((arrived, patch)) = self.recent.front()
+            && (uptime - *arrived > OVERTAKING || self.recent_bytes > MAX_RECENT_BYTES)
+        {
+            self.recent_bytes -= bytes_of(patch);
+            self.recent.pop_front();
+        }
+    }
+}
+
+fn soon_after(earlier: Stamp, later: Stamp) -> bool {
+    earlier < later && later - earlier <= OVERTAKING
+}
+
+fn bytes_of(patch: &Stamped<Patch>) -> usize {
+    size_of_val(patch) + patch.frame.len() + patch.data.data.len()
+}

@@ -1,0 +1,111 @@
+//! Publishes the cost grid without delaying a plan.
+//!
+//! The worker copies the grid out a slice at a time between its other tasks. Another thread encodes and sends it.
+
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use r2r::nav_msgs::msg::OccupancyGrid;
+
+use super::spinner::{LATCHED, Spinner};
+use super::{Result, messages};
+use crate::cost::{INSCRIBED, LETHAL, MAX_PASSABLE};
+use crate::map::{Geometry, OCCUPIED, UNKNOWN};
+use crate::navigator::{Navigator, Stamp};
+
+/// Nav2's cost for a cell that nobody has seen.
+pub const NO_INFORMATION: u8 = 255;
+/// Some tens of microseconds of work.
+const SLICE_CELLS: usize = 1 << 17;
+const LEAST_INTERVAL: Duration = Duration::from_millis(500);
+/// Larger grids go out less often.
+const CELLS_PER_SECOND: f64 = 8e6;
+
+/// A copy of the costs, with [`NO_INFORMATION`] for unknown cells. If they changed during the copy, another follows.
+pub struct Snapshot {
+    pub frame: String,
+    pub stamp: Stamp,
+    pub geometry: Geometry,
+    pub costs: Vec<u8>,
+}
+
+/// Is shown each snapshot, on the costmap's thread.
+pub type Sink = Box<dyn FnMut(&Snapshot) + Send>;
+
+/// A sink that publishes in the 0 to 100 encoding of Nav2's costmaps.
+pub fn for_rviz(spinner: &mut Spinner, topic: &str) -> Result<Sink> {
+    let (publisher, shared) = (spinner.publisher::<OccupancyGrid>(topic, LATCHED)?, spinner.shared.clone());
+    let table: [i8; 256] = std::array::from_fn(|cost| occupancy_of(cost as u8));
+    Ok(Box::new(move |Snapshot { frame, stamp, geometry, costs }| {
+        let data = costs.iter().map(|cost| table[usize::from(*cost)]).collect();
+        shared.log.sent("the costmap", publisher.publish(&messages::grid(frame, *stamp, geometry, data)));
+    }))
+}
+
+fn occupancy_of(cost: u8) -> i8 {
+    match cost {
+        0 => 0,
+        INSCRIBED => 99,
+        LETHAL => OCCUPIED,
+        NO_INFORMATION => UNKNOWN,
+        _ => (1 + 97 * (i32::from(cost) - 1) / 251) as i8,
+    }
+}
+
+/// The worker's end.
+pub struct Feed {
+    sender: SyncSender<Snapshot>,
+    partial: Option<Snapshot>,
+    /// The revision of the costs when the last copy began.
+    revision: Option<u64>,
+    not_before: Instant,
+}
+
+impl Feed {
+    pub fn spawn(mut sinks: Vec<Sink>) -> Result<Self> {
+        let (sender, snapshots) = sync_channel(1);
+        std::thread::Builder::new().name("costmap".into()).spawn(move || {
+            for snapshot in snapshots {
+                sinks.iter_mut().for_each(|sink| sink(&snapshot));
+            }
+        })?;
+        Ok(Self { sender, partial: None, revision: None, not_before: Instant::now() })
+    }
+
+    /// When there is next a slice to copy.
+    pub fn due_in(&self, navigator: &Navigator) -> Option<Duration> {
+        let is_outdated = self.revision != Some(navigator.revision()) && navigator.planner().map().is_some();
+        (is_outdated || self.partial.is_some()).then(|| self.not_before.saturating_duration_since(Instant::now()))
+    }
+
+    pub fn copy_a_slice(&mut self, navigator: &Navigator, now: Stamp) {
+        let planner = navigator.planner();
+        let (Some(Duration::ZERO), Some(map), Some(grid)) = (self.due_in(navigator), planner.map(), planner.costs())
+        else {
+            return;
+        };
+        let geometry = *grid.geometry();
+        let mut snapshot = self.partial.take().filter(|partial| partial.geometry == geometry).unwrap_or_else(|| {
+            self.revision = Some(navigator.revision());
+            let costs = Vec::with_capacity(geometry.cell_count());
+            Snapshot { frame: navigator.frame().to_owned(), stamp: now, geometry, costs }
+        });
+        // An unknown cell beside a wall shows as blocked, unless every unknown cell is.
+        let hidden_up_to = if planner.params().allow_unknown { MAX_PASSABLE } else { LETHAL };
+        let copied = snapshot.costs.len();
+        let cells = grid.costs()[copied..].iter().zip(&map.data()[copied..]).take(SLICE_CELLS);
+        snapshot.costs.extend(cells.map(|(&cost, &value)| match value < 0 && cost <= hidden_up_to {
+            true => NO_INFORMATION,
+            false => cost,
+        }));
+        if snapshot.costs.len() < geometry.cell_count() {
+            self.partial = Some(snapshot);
+            return;
+        }
+        if self.sender.try_send(snapshot).is_err() {
+            self.revision = None;
+        }
+        let interval = Duration::from_secs_f64(geometry.cell_count() as f64 / CELLS_PER_SECOND);
+        self.not_before = Instant::now() + interval.max(LEAST_INTERVAL);
+    }
+}

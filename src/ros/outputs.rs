@@ -1,0 +1,134 @@
+//! The navigator's [`Host`] on ROS: `plan`, then `plan_status`, then the markers and the log.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use r2r::Publisher;
+use r2r::diagnostic_msgs::msg::DiagnosticStatus;
+use r2r::nav_msgs::msg::Path;
+use r2r::visualization_msgs::msg::MarkerArray;
+
+use super::diagnostics::{ERROR, OK, WARN};
+use super::messages::{self, key_value};
+use super::spinner::{LATCHED, Spinner};
+use super::{Result, Shared, lock, markers};
+use crate::Status;
+use crate::map::Pose;
+use crate::navigator::{Backlog, Host, Outcome, Stamp, StartSource};
+
+/// Is shown each path just after it is published, the empty ones too, on the worker's thread.
+pub type PathSink = Box<dyn FnMut(&Path) + Send>;
+
+pub struct Outputs {
+    pub shared: Arc<Shared>,
+    pub path_sinks: Vec<PathSink>,
+    plan: Publisher<Path>,
+    status: Publisher<DiagnosticStatus>,
+    markers: Publisher<MarkerArray>,
+    began: Instant,
+    /// The last outcome that was logged; replans that end the same way are not.
+    logged: Option<(Status, Option<Pose>)>,
+}
+
+impl Outputs {
+    pub fn new(spinner: &mut Spinner) -> Result<Self> {
+        Ok(Self {
+            shared: spinner.shared.clone(),
+            path_sinks: Vec::new(),
+            plan: spinner.publisher("plan", LATCHED)?,
+            status: spinner.publisher("plan_status", LATCHED.keep_last(10))?,
+            markers: spinner.publisher("plan_markers", LATCHED)?,
+            began: Instant::now(),
+            logged: None,
+        })
+    }
+
+    /// A way to stop the follower when the worker no longer can.
+    pub fn emergency_stop(&self) -> impl FnOnce() + use<> {
+        let (plan, shared) = (self.plan.clone(), self.shared.clone());
+        move || {
+            let path = messages::path(&lock(&shared.map_frame), shared.now(), &[]);
+            shared.log.sent("the plan", plan.publish(&path));
+        }
+    }
+
+    fn status_of(&self, Outcome { plan, start, .. }: &Outcome<'_>) -> DiagnosticStatus {
+        let level = match plan.status {
+            Status::Ok if !plan.fallback.is_empty() => WARN,
+            Status::Ok | Status::Reached | Status::Cancelled => OK,
+            Status::NoMap | Status::NoStart => WARN,
+            _ => ERROR,
+        };
+        let start_source = match start.map(|start| start.source) {
+            Some(StartSource::Tf) => "tf",
+            Some(StartSource::Click) => "initialpose",
+            None => "none",
+        };
+        let mut values = vec![
+            key_value("status", plan.status),
+            key_value("algorithm", plan.algorithm),
+            key_value("fallback", serde_json::json!(plan.fallback)),
+            key_value("grid_cost", plan.grid_cost),
+            key_value("length", plan.length),
+            key_value("goal_offset", plan.goal_offset),
+            key_value("unknown_length", plan.unknown_length),
+            key_value("expanded", plan.expanded),
+            key_value("planning_ms", plan.planning_ms),
+            key_value("start_source", start_source),
+            key_value("kept_route", plan.kept_route),
+        ];
+        values.extend((!plan.detail.is_empty()).then(|| key_value("detail", &plan.detail)));
+        let (name, message) = (self.shared.name.clone(), plan.status.to_string());
+        DiagnosticStatus { level, name, message, hardware_id: String::new(), values }
+    }
+
+    fn log(&mut self, Outcome { plan, goal, .. }: &Outcome<'_>, level: u8) {
+        if self.logged.replace((plan.status, *goal)) == Some((plan.status, *goal)) && goal.is_some() {
+            return;
+        }
+        let mut text = goal.map_or_else(|| plan.status.to_string(), |goal| format!("goal {goal}: {}", plan.status));
+        if plan.status == Status::Ok {
+            text += &format!(", {:.2} m in {:.2} ms", plan.length, plan.planning_ms);
+            text.extend(plan.fallback.iter().map(|fallback| format!(", {fallback}")));
+        } else if !plan.detail.is_empty() {
+            text += &format!(": {}", plan.detail);
+        }
+        match level {
+            OK => self.shared.log.info(&text),
+            WARN => self.shared.log.warn(&text),
+            _ => self.shared.log.error(&text),
+        }
+    }
+}
+
+impl Host for Outputs {
+    fn clock(&self) -> Stamp {
+        self.shared.now()
+    }
+
+    fn uptime(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    fn backlog(&self) -> Backlog {
+        self.shared.inbox.backlog()
+    }
+
+    fn publish(&mut self, frame: &str, poses: &[Pose]) {
+        let path = messages::path(frame, self.clock(), poses);
+        self.shared.log.sent("the plan", self.plan.publish(&path));
+        self.path_sinks.iter_mut().for_each(|sink| sink(&path));
+    }
+
+    fn report(&mut self, outcome: &Outcome<'_>) {
+        let status = self.status_of(outcome);
+        self.shared.log.sent("the plan's status", self.status.publish(&status));
+        self.shared.log.sent("the markers", self.markers.publish(&markers::of(outcome)));
+        self.log(outcome, status.level);
+        lock(&self.shared.health).last_outcome = Some(status);
+    }
+
+    fn refuse(&mut self, reason: String) {
+        self.shared.refuse(reason);
+    }
+}

@@ -1,0 +1,72 @@
+//! `make_plan` and `cancel`.
+
+use std::sync::Arc;
+
+use r2r::ServiceRequest;
+use r2r::nav_msgs::srv::GetPlan;
+use r2r::std_srvs::srv::Trigger;
+
+use super::inbox::{MAX_JOBS, Progress};
+use super::spinner::Spinner;
+use super::{Result, Shared, lock, messages};
+use crate::map::Pose;
+use crate::navigator::{Failure, Navigator, Stamp};
+use crate::{Plan, Request, Status};
+
+pub fn serve(spinner: &mut Spinner) -> Result<()> {
+    spinner.serve::<GetPlan::Service>("make_plan", |request, spinner| make_plan(request, &spinner.shared))?;
+    spinner.serve::<Trigger::Service>("cancel", |request, spinner| {
+        spinner.shared.inbox.command(move |navigator, outputs| {
+            let had_goal = navigator.cancel("the goal was cancelled", outputs);
+            let message = if had_goal { "cancelled" } else { "there was no goal" }.into();
+            outputs.shared.log.sent("a reply", request.respond(Trigger::Response { success: true, message }));
+        });
+    })
+}
+
+fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
+    if !shared.inbox.has_room_for_job() {
+        shared.refuse(format!("refused make_plan: {MAX_JOBS} requests are waiting already"));
+        let frame = lock(&shared.map_frame).clone();
+        return respond(request, &frame, &[], shared);
+    }
+    let (mut request, worker_shared) = (Some(request), shared.clone());
+    shared.inbox.submit(move |navigator, keep_going| {
+        let Some(asked) = request.take() else { return Progress::Done };
+        let plan = plan_for(&asked.message, navigator, keep_going, worker_shared.now());
+        let plan = plan.unwrap_or_else(|failure| navigator.failed(failure));
+        match plan.status {
+            Status::Cancelled => {
+                request = Some(asked);
+                return Progress::Interrupted;
+            }
+            Status::Ok => {}
+            status => worker_shared.log.warn(&format!("make_plan: {status}: {}", plan.detail)),
+        }
+        respond(asked, navigator.frame(), &plan.poses, &worker_shared);
+        Progress::Done
+    });
+}
+
+fn plan_for(
+    request: &GetPlan::Request,
+    navigator: &mut Navigator,
+    keep_going: &mut dyn FnMut() -> bool,
+    now: Stamp,
+) -> Result<Plan, Failure> {
+    let locate = |what: &str, pose: &r2r::geometry_msgs::msg::PoseStamped| {
+        let refusal = |error| Failure::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
+        navigator.locate(&messages::placed(&pose.header, &pose.pose).map_err(refusal)?, now)
+    };
+    // As with move_base, a start that is left blank is the robot's.
+    let is_blank = request.start.header.frame_id.is_empty() && request.start.pose.position == Default::default();
+    let start = if is_blank { navigator.start(now)?.pose } else { locate("start", &request.start)? };
+    let goal = locate("goal", &request.goal)?;
+    let tolerance = (request.tolerance != 0.0).then_some(request.tolerance.into());
+    Ok(navigator.plan_aside(Request { start, goal, previous: None, keep_going }, tolerance))
+}
+
+fn respond(request: ServiceRequest<GetPlan::Service>, frame: &str, poses: &[Pose], shared: &Shared) {
+    let plan = messages::path(frame, shared.now(), poses);
+    shared.log.sent("a reply", request.respond(GetPlan::Response { plan }));
+}

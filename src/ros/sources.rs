@@ -1,0 +1,117 @@
+//! The inputs that parameters choose: the map file, the keepout mask, the scanner and the clock.
+
+use futures::stream::AbortHandle;
+use r2r::nav_msgs::msg::OccupancyGrid;
+use r2r::sensor_msgs::msg::LaserScan;
+use r2r::{Publisher, QosProfile};
+
+use super::arguments::{Arguments, Settings};
+use super::spinner::{LATCHED, Spinner};
+use super::{Result, inputs, lock, messages};
+use crate::input::quoted;
+use crate::map::{self, OccupancyMap};
+use crate::navigator::{DEFAULT_FRAME, Event, Stamp, Stamped};
+
+r2r::assert_compiled_with_use_sim_time_support!();
+
+pub struct Sources {
+    arguments: Arguments,
+    map_publisher: Option<Publisher<OccupancyGrid>>,
+    scanner: Subscriptions,
+    keepout: Subscriptions,
+}
+
+/// They end when this is dropped.
+#[derive(Default)]
+struct Subscriptions(Vec<AbortHandle>);
+
+impl Drop for Subscriptions {
+    fn drop(&mut self) {
+        self.0.iter().for_each(AbortHandle::abort);
+    }
+}
+
+impl Sources {
+    /// Opens the sources that `settings` name. A map file that cannot be read leaves the node waiting for a map, and
+    /// is taken out of `settings`, so that setting it again tries again.
+    pub fn open(spinner: &mut Spinner, arguments: Arguments, settings: &mut Settings) -> Result<Self> {
+        let (scanner, keepout) = Default::default();
+        let mut sources = Self { arguments, map_publisher: None, scanner, keepout };
+        let mut without_map = settings.clone();
+        without_map.params.map_file.clear();
+        sources.switch(spinner, &Settings::default(), &without_map)?;
+        if let Err(error) = sources.switch(spinner, &without_map, settings) {
+            spinner.shared.refuse(error.to_string());
+            lock(&spinner.shared.health).map_file_error = Some(error.to_string());
+            *settings = without_map;
+        }
+        Ok(sources)
+    }
+
+    /// Goes over to the sources that `new` names or, if a file or a topic's name is bad, changes nothing.
+    pub fn switch(&mut self, spinner: &mut Spinner, old: &Settings, new: &Settings) -> Result<()> {
+        let (was, params) = (&old.params, &new.params);
+        let map = if_changed("map_file", &was.map_file, &params.map_file, load)?;
+        let mask = if_changed("keepout_file", &was.keepout_file, &params.keepout_file, load)?;
+        let scanner = if_changed("scan_topic", &was.scan_topic, &params.scan_topic, |topic| scans(spinner, topic))?;
+        let keepout = if_changed("keepout_topic", &was.keepout_topic, &params.keepout_topic, |topic| {
+            let resolved = self.arguments.resolve(topic, &spinner.shared.name);
+            let subscriptions = inputs::listen_for_grids(spinner, topic, &resolved, "keepout mask", |mask, shared| {
+                lock(&shared.health).awaits_keepout = false;
+                shared.inbox.send(Event::Keepout(Some(mask)));
+            })?;
+            Ok(Subscriptions(subscriptions.into()))
+        })?;
+
+        if new.use_sim_time {
+            spinner.node.get_time_source().enable_sim_time(&mut spinner.node)?;
+        } else {
+            spinner.node.get_time_source().disable_sim_time();
+        }
+        lock(&spinner.shared.health).uses_sim_time = new.use_sim_time;
+        if let Some(scanner) = scanner {
+            lock(&spinner.shared.health).awaits_scan = scanner.is_some();
+            self.scanner = scanner.unwrap_or_default();
+        }
+        // The old zones stay in force until a new topic has delivered its own.
+        if (mask.is_some() || keepout.is_some()) && params.keepout_topic.is_empty() {
+            let mask = mask.flatten().map(|data| Stamped { frame: String::new(), stamp: Stamp::ZERO, data });
+            spinner.shared.inbox.send(Event::Keepout(mask));
+        }
+        if let Some(keepout) = keepout {
+            lock(&spinner.shared.health).awaits_keepout = keepout.is_some();
+            self.keepout = keepout.unwrap_or_default();
+        }
+        map.map_or(Ok(()), |map| self.publish_map(spinner, map))
+    }
+
+    /// The node gets the map from its own subscription, as every other listener does.
+    fn publish_map(&mut self, spinner: &mut Spinner, map: Option<OccupancyMap>) -> Result<()> {
+        let Some(map) = map else {
+            self.map_publisher.take().into_iter().for_each(|publisher| spinner.node.destroy_publisher(publisher));
+            return Ok(());
+        };
+        let message = messages::grid(DEFAULT_FRAME, spinner.shared.now(), map.geometry(), map.data().to_vec());
+        drop(map);
+        let publisher = self.map_publisher.take().map_or_else(|| spinner.publisher("map", LATCHED), Ok)?;
+        Ok(self.map_publisher.insert(publisher).publish(&message)?)
+    }
+}
+
+/// `None` if the parameter is as it was, and `Some(None)` if it has been emptied.
+fn if_changed<T>(name: &str, old: &str, new: &str, open: impl FnOnce(&str) -> Result<T>) -> Result<Option<Option<T>>> {
+    let opened = (old != new).then(|| (!new.is_empty()).then(|| open(new)).transpose()).transpose();
+    Ok(opened.map_err(|error| format!("{name} {} cannot be used: {error}", quoted(new)))?)
+}
+
+fn load(path: &str) -> Result<OccupancyMap> {
+    Ok(map::load(path.as_ref())?)
+}
+
+fn scans(spinner: &mut Spinner, topic: &str) -> Result<Subscriptions> {
+    let subscription = spinner.subscribe(topic, QosProfile::sensor_data(), |scan: LaserScan, spinner| {
+        lock(&spinner.shared.health).awaits_scan = false;
+        spinner.shared.inbox.send(Event::Scan(messages::sweep(scan)));
+    })?;
+    Ok(Subscriptions(vec![subscription]))
+}
