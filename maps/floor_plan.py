@@ -1,4 +1,4 @@
-"""A floor plan made of solid shapes, and the map that a robot with a laser would save of it."""
+"""A floor plan made of solid shapes, as a robot with a laser would map it and as a model for Gazebo."""
 
 import math
 import random
@@ -11,7 +11,7 @@ from pathlib import Path
 
 RESOLUTION = 0.05
 OCCUPIED, UNKNOWN, FREE = 0, 205, 254
-WALL_THICKNESS = 0.15
+WALL_THICKNESS, WALL_HEIGHT = 0.15, 1.2
 
 Span = tuple[float, float]
 
@@ -30,6 +30,19 @@ class Solid:
     def holds(self, x: float, y: float) -> bool:
         dx, dy = x - (self.x0 + self.x1) / 2, y - (self.y0 + self.y1) / 2
         return not self.is_round or math.hypot(dx, dy) <= (self.x1 - self.x0) / 2
+
+    def sdf(self, name: str) -> str:
+        width, depth = self.x1 - self.x0, self.y1 - self.y0
+        box = f"<box><size>{width:.4g} {depth:.4g} {self.height}</size></box>"
+        cylinder = f"<cylinder><radius>{width / 2:.4g}</radius><length>{self.height}</length></cylinder>"
+        pose = f"<pose>{self.x0 + width / 2:.6g} {self.y0 + depth / 2:.6g} {self.height / 2:.4g} 0 0 0</pose>"
+        shape = f"{pose}<geometry>{cylinder if self.is_round else box}</geometry>"
+        colour = "0.8 0.8 0.8 1" if self.height == WALL_HEIGHT else "0.7 0.5 0.3 1"
+        material = f"<material><ambient>{colour}</ambient><diffuse>{colour}</diffuse></material>"
+        return (
+            f'      <collision name="{name}">{shape}</collision>\n'
+            f'      <visual name="{name}_look">{shape}{material}</visual>\n'
+        )
 
 
 @dataclass
@@ -50,11 +63,11 @@ class FloorPlan:
 
     def wall_along_x(self, y: float, span: Span, *doors: Span) -> None:
         for start, end in _between_doors(span, doors):
-            self.box(start, y, end - start, WALL_THICKNESS, 1.2)
+            self.box(start, y, end - start, WALL_THICKNESS, WALL_HEIGHT)
 
     def wall_along_y(self, x: float, span: Span, *doors: Span) -> None:
         for start, end in _between_doors(span, doors):
-            self.box(x, start, WALL_THICKNESS, end - start, 1.2)
+            self.box(x, start, WALL_THICKNESS, end - start, WALL_HEIGHT)
 
     def outer_walls(self, xs: Span, ys: Span) -> None:
         for y in ys:
@@ -68,6 +81,14 @@ class FloorPlan:
             f"image: {self.name}.png\nmode: trinary\nresolution: {RESOLUTION}\n"
             f"origin: [{self.origin[0]}, {self.origin[1]}, 0.0]\n"
             "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+        )
+
+    def save_model(self, file: Path) -> None:
+        solids = "".join(solid.sdf(f"solid_{number}") for number, solid in enumerate(self.solids))
+        file.write_text(
+            '<?xml version="1.0"?>\n<!-- Written by maps/generate.py, together with the map. -->\n'
+            f'<sdf version="1.8">\n  <model name="{self.name}">\n    <static>true</static>\n'
+            f'    <link name="solids">\n{solids}    </link>\n  </model>\n</sdf>\n'
         )
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the bundled maps. It needs only the standard library, and draws the same maps on every run."""
+"""Writes the bundled maps and the office for Gazebo, the same on every run. It needs only the standard library."""
 
 import math
 import random
@@ -111,5 +111,7 @@ def maze() -> FloorPlan:
 
 
 if __name__ == "__main__":
+    root = Path(__file__).resolve().parents[1]
     for place in (office, warehouse, maze):
-        place().save(Path(__file__).parent)
+        place().save(root / "maps")
+    office().save_model(root / "sim/models/office/model.sdf")

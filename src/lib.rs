@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod config;
 pub mod cost;
+pub mod follower;
 pub mod input;
 pub mod map;
 pub mod navigator;

@@ -13,7 +13,7 @@ use crate::map::{Geometry, OccupancyMap, Patch, Pose};
 use crate::navigator::{Placed, PoseError, Stamp, Stamped, Sweep, Transform, checked_isometry, flattened};
 
 /// tf2 takes `/map` for `map`.
-fn frame_name(frame_id: &str) -> String {
+pub fn frame_name(frame_id: &str) -> String {
     frame_id.trim_start_matches('/').to_owned()
 }
 

@@ -9,6 +9,7 @@
 mod arguments;
 mod costmap;
 mod diagnostics;
+pub mod follower;
 mod inbox;
 mod inputs;
 mod log;
@@ -77,9 +78,13 @@ impl Shared {
 
 /// Runs the node until a signal ends it (status 0), a thread fails (1), or its arguments are refused (2).
 pub fn main() -> ExitCode {
+    run_to_end("gridway_node", run())
+}
+
+fn run_to_end(program: &str, work: impl Future<Output = Result<ExitCode>>) -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run())).unwrap_or_else(|error| {
-        eprintln!("gridway_node: {error}");
+    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(work)).unwrap_or_else(|error| {
+        eprintln!("{program}: {error}");
         ExitCode::from(EXIT_BAD_INPUT)
     })
 }
