@@ -1,6 +1,7 @@
 //! The benchmark: `cargo bench -- [OPTIONS] [MAP]...`. It prints Markdown tables.
 
 mod changes;
+mod chart;
 mod measure;
 mod plans;
 mod scaling;
@@ -8,6 +9,7 @@ mod textbook;
 mod workload;
 
 use std::error::Error;
+use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 use gridway::search::tiled::InstructionSet;
@@ -35,8 +37,11 @@ struct Options {
     /// Leave out both yardsticks, for profiling
     #[arg(long)]
     alone: bool,
+    /// Draw the plans' ratios into this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
     #[arg(long, hide = true)]
-    memory_child: bool,
+    memory_of: Option<scaling::Subject>,
     /// Passed by Cargo.
     #[arg(long, hide = true)]
     bench: bool,
@@ -69,14 +74,22 @@ fn instruction_set(name: &str) -> Result<InstructionSet, String> {
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let workloads = options.maps.iter().map(|map| Workload::read(map)).collect::<Result<Vec<_>, _>>()?;
-    if options.memory_child {
-        workloads.into_iter().for_each(scaling::memory_of);
+    if let Some(subject) = options.memory_of {
+        workloads.into_iter().for_each(|workload| scaling::memory_of(subject, workload));
         return Ok(());
     }
     println!("One thread, {} instructions. Times are medians unless marked p95.", options.instructions().name);
     for part in Part::value_variants().iter().filter(|part| options.only.is_empty() || options.only.contains(part)) {
         match part {
-            Part::Plans => plans::fresh_plans("Plans", &workloads, &options),
+            Part::Plans => {
+                let ratios = plans::fresh_plans("Plans", &workloads, &options);
+                if let Some(path) = &options.chart {
+                    std::fs::write(
+                        path,
+                        chart::bars(workloads.iter().map(|workload| workload.name.as_str()), &ratios),
+                    )?;
+                }
+            }
             Part::Empty => {
                 let empty = [200, 2000]
                     .map(|side| Workload::with_random_queries(format!("empty {side}"), square_map(side, |_| false)));
@@ -87,7 +100,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Part::Replans => changes::replans(&workloads, &options),
             Part::Sealed => changes::sealed_ends(&workloads, &options),
             Part::Scaling => scaling::with_map_size(),
-            Part::Memory => scaling::memory(&options.maps),
+            Part::Memory => scaling::memory(&options),
         }
     }
     Ok(())

@@ -65,6 +65,7 @@ pub fn table(title: &str, columns: &str) {
 pub fn row(name: &str, figures: &[f64]) {
     let shown = |figure: &f64| match *figure {
         figure if !figure.is_finite() => "-".into(),
+        0.0 => "0".into(),
         figure => format!("{figure:.*}", (2.0 - figure.abs().log10().floor()).clamp(0.0, 4.0) as usize),
     };
     println!("| {name} | {} |", figures.iter().map(shown).collect::<Vec<_>>().join(" | "));

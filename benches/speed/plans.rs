@@ -10,7 +10,8 @@ use crate::textbook::{Textbook, pathfinding};
 use crate::workload::Workload;
 
 /// Request to finished poses against the yardsticks' bare searches. Every cost is checked as well.
-pub fn fresh_plans(title: &str, workloads: &[Workload], options: &Options) {
+/// Returns how many times faster than the textbook each map's median is.
+pub fn fresh_plans(title: &str, workloads: &[Workload], options: &Options) -> Vec<f64> {
     table(
         title,
         "map | plan ms | p95 | unsmoothed ms | textbook ms | p95 | pathfinding ms | times textbook | times pathfinding | mean length m",
@@ -58,6 +59,7 @@ pub fn fresh_plans(title: &str, workloads: &[Workload], options: &Options) {
         ratios.push(ratio);
     }
     println!("\nGeometric mean: {:.1} times the textbook.", geometric_mean(&ratios));
+    ratios
 }
 
 /// `gridway batch` as a whole process, and the times that it reports for its rows.

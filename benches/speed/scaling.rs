@@ -1,12 +1,16 @@
 //! How time and memory grow with the map, and with the number of plans.
 
+use std::hint::black_box;
 use std::process::Command;
 
+use clap::ValueEnum;
 use gridway::map::Pose;
 use gridway::{Params, Planner, Status};
 
+use crate::Options;
 use crate::measure::{Times, megabytes, row, table, timed};
-use crate::workload::{Workload, pillars};
+use crate::textbook::{Textbook, pathfinding};
+use crate::workload::{Workload, name_of, pillars};
 
 pub fn with_map_size() {
     table("Map size, on a hall of pillars", "cells a side | whole map ms | 4 m plan ms | plan across the map ms");
@@ -33,31 +37,60 @@ pub fn with_map_size() {
     }
 }
 
-/// Measures each map in a process of its own, as the peak never comes down.
-pub fn memory(arguments: &[String]) {
+/// Who plans in a process whose memory is measured.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Subject {
+    Gridway,
+    Textbook,
+    Pathfinding,
+}
+
+/// Measures each planner on each map in a process of its own, as the peak never comes down.
+pub fn memory(options: &Options) {
     table(
-        "Memory",
-        "map | million cells | peak MB | bytes a cell, all included | MB after the queries | after 100,000 more plans",
+        "Peak memory of the whole process",
+        "map | million cells | MB | growth over 100,000 more plans | textbook MB | pathfinding MB",
     );
-    for argument in arguments {
-        let child = std::env::current_exe()
-            .and_then(|program| Command::new(program).args(["--memory-child", argument]).status());
-        assert!(child.is_ok_and(|status| status.success()), "measuring {argument} failed");
+    for map in &options.maps {
+        let subjects = &["gridway", "textbook", "pathfinding"][..if options.quick { 2 } else { 3 }];
+        let measure = |subject: &&str| {
+            let child = std::env::current_exe()
+                .and_then(|program| Command::new(program).args(["--memory-of", subject, map]).output());
+            serde_json::from_slice::<Vec<f64>>(&child.expect("the benchmark runs itself").stdout).expect("its figures")
+        };
+        row(&name_of(map), &subjects.iter().flat_map(measure).collect::<Vec<_>>());
     }
 }
 
-pub fn memory_of(workload: Workload) {
-    let cells = workload.map.geometry().cell_count() as f64 / 1e6;
+/// Prints the figures of one subject as JSON.
+pub fn memory_of(subject: Subject, workload: Workload) {
+    let geometry = *workload.map.geometry();
+    let weight = workload.params.cost_weight;
     let mut planner = Planner::new(workload.params);
     planner.set_map(workload.map);
-    let mut near = Vec::new();
-    for &[start, goal] in &workload.queries {
-        near.extend(planner.plan(start, goal).poses.iter().take(80).step_by(20).map(|&pose| [start, pose]));
+    let cells = workload
+        .queries
+        .iter()
+        .filter_map(|[start, goal]| geometry.cell_at(start.position).zip(geometry.cell_at(goal.position)));
+    let grid = planner.costs().expect("a map was set");
+    match subject {
+        Subject::Textbook => {
+            let mut textbook = Textbook::new(grid);
+            cells.for_each(|(start, goal)| _ = black_box(textbook.search(grid, start, goal, weight)));
+        }
+        Subject::Pathfinding => cells.for_each(|(start, goal)| _ = black_box(pathfinding(grid, start, goal, weight))),
+        Subject::Gridway => {
+            let mut near = Vec::new();
+            for &[start, goal] in &workload.queries {
+                near.extend(planner.plan(start, goal).poses.iter().take(80).step_by(20).map(|&pose| [start, pose]));
+            }
+            let before = megabytes("VmRSS");
+            near.iter().cycle().take(100_000).for_each(|&[start, goal]| _ = planner.plan(start, goal));
+            return println!(
+                "{:?}",
+                [geometry.cell_count() as f64 / 1e6, megabytes("VmHWM"), megabytes("VmRSS") - before]
+            );
+        }
     }
-    let before = megabytes("VmRSS");
-    for &[start, goal] in near.iter().cycle().take(100_000) {
-        planner.plan(start, goal);
-    }
-    let peak = megabytes("VmHWM");
-    row(&workload.name, &[cells, peak, peak / cells, before, megabytes("VmRSS")]);
+    println!("{:?}", [megabytes("VmHWM")]);
 }

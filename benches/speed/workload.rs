@@ -29,7 +29,7 @@ impl Workload {
                 (Path::new(argument), Some(Path::new(argument).with_extension("tsv")).filter(|table| table.exists()))
             }
         };
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = name_of(argument);
         if path.extension().is_some_and(|extension| extension == "scen") {
             let ScenarioFile { map, scenarios } = ScenarioFile::read(path)?;
             let sample = scenarios.iter().step_by(scenarios.len().div_ceil(SAMPLE).max(1));
@@ -65,6 +65,12 @@ impl Workload {
         planner.set_map(self.map.clone());
         planner
     }
+}
+
+/// The name of an argument's map file, without its extensions.
+pub fn name_of(argument: &str) -> String {
+    let path = Path::new(argument.split(',').next().unwrap_or_default());
+    path.file_name().unwrap_or_default().to_string_lossy().split('.').next().unwrap_or_default().into()
 }
 
 /// A square map of 0.05 m cells, with a wall wherever `is_wall` says.

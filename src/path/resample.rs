@@ -1,6 +1,7 @@
 //! Even steps along a line, checked as they will be delivered.
 
 use super::polyline::NEGLIGIBLE;
+use super::sight::Survey;
 use super::{Polyline, Sight, Spot};
 
 /// A line's poses, as runs of equal steps.
@@ -31,7 +32,7 @@ impl Stations {
         self.runs.iter().flat_map(move |run| (0..run.count).map(move |index| (at(run, index), at(run, index + 1))))
     }
 
-    fn push(&mut self, from: Spot, to: Spot, count: usize, survey: super::sight::Survey) {
+    fn push(&mut self, from: Spot, to: Spot, count: usize, survey: Survey) {
         if (to - from).norm_squared() > NEGLIGIBLE * NEGLIGIBLE {
             self.runs.push(Run { from, step: (to - from) / count as f64, count });
             self.cost += survey.cost;
@@ -42,43 +43,69 @@ impl Stations {
 
 /// Even steps of at most a cell along a line, up to but without its last point.
 ///
-/// The step across a corner cuts it. Where that is unsafe the corner stays as an extra pose, and
-/// if `is_frugal`, also where it is dearer.
+/// The step across a corner cuts it. Where that is unsafe, or dearer if `is_frugal`, the corner
+/// becomes a pose, and the steps are even on each side of it.
 pub(crate) fn resample(sight: &Sight, line: &Polyline, is_frugal: bool) -> Stations {
     let points = &line.points;
-    let length = line.length();
-    let spacing = length / (length - 1e-9).ceil().max(1.0);
+    let leg_lengths = points.windows(2).map(|leg| (leg[1] - leg[0]).norm());
+    let mut along = vec![0.0];
+    along.extend(leg_lengths.scan(0.0, |total, length| {
+        *total += length;
+        Some(*total)
+    }));
     let mut stations = Stations { runs: Vec::with_capacity(2 * points.len()), cost: 0.0, peak: 0 };
-    // The last pose, the first corner after it, and how far along this leg the next pose is.
-    let (mut pose, mut first_corner, mut ahead) = (points[0], 1, 0.0);
-    for (index, leg) in points.windows(2).enumerate() {
-        let leg_length = (leg[1] - leg[0]).norm();
-        let is_last = index + 2 == points.len();
-        if ahead > leg_length && !is_last {
-            ahead -= leg_length;
-            continue;
-        }
-        let room = (leg_length - ahead).max(0.0) / spacing;
-        let steps = (if is_last { room + 0.5 } else { room }) as usize;
-        let along = |distance: f64| leg[0].lerp(&leg[1], (distance / leg_length).min(1.0));
-        let (first, last) = (along(ahead), along(ahead + steps as f64 * spacing));
-
-        if index > 0 {
-            let corners = || points[first_corner..=index].iter().copied();
-            let around = || std::iter::once(pose).chain(corners()).zip(corners().chain([first]));
-            let chord = sight.survey(pose, first);
-            let is_dearer = || chord.cost > around().map(|(from, to)| sight.cost(from, to)).sum::<f64>();
-            if chord.is_safe && !(is_frugal && is_dearer()) {
-                stations.push(pose, first, 1, chord);
-            } else {
-                around().for_each(|(from, to)| stations.push(from, to, 1, sight.survey(from, to)));
+    let mut first = 0;
+    // The corners that must be poses, the next one on top.
+    let mut pinned = vec![points.len() - 1];
+    while let Some(&last) = pinned.last() {
+        let (runs, cost) = (stations.runs.len(), stations.cost);
+        match step_evenly(sight, &points[first..=last], &along[first..=last], is_frugal, &mut stations) {
+            Ok(()) => first = pinned.pop().unwrap_or(last),
+            Err(corner) => {
+                stations.runs.truncate(runs);
+                stations.cost = cost;
+                pinned.push(first + corner);
             }
         }
-        if steps > 0 {
-            stations.push(first, last, steps, sight.survey(first, last));
-        }
-        (pose, first_corner) = (last, index + 1);
-        ahead += (steps + 1) as f64 * spacing - leg_length;
     }
     stations
+}
+
+/// Adds even steps from the first point to the last, or stops at a corner that may not be cut.
+/// `along` is the distance to each point.
+fn step_evenly(
+    sight: &Sight,
+    points: &[Spot],
+    along: &[f64],
+    is_frugal: bool,
+    stations: &mut Stations,
+) -> Result<(), usize> {
+    let length = along[along.len() - 1] - along[0];
+    let steps = (length - NEGLIGIBLE).ceil().max(1.0);
+    let spacing = length / steps;
+    // The last pose, the first corner after it, and the number of the next pose.
+    let (mut pose, mut corner, mut next) = (points[0], 1, 0);
+    for (index, leg) in points.windows(2).enumerate() {
+        let (begin, end) = (along[index] - along[0], along[index + 1] - along[0]);
+        let last_on_leg = (if index + 2 == points.len() { steps } else { (end / spacing).min(steps - 1.0) }) as u32;
+        if last_on_leg < next {
+            continue;
+        }
+        let at =
+            |number: u32| leg[0].lerp(&leg[1], ((f64::from(number) * spacing - begin) / (end - begin)).clamp(0.0, 1.0));
+        let (first, last) = (at(next), at(last_on_leg));
+        if index > 0 {
+            let chord = sight.survey(pose, first);
+            let around = || Polyline::through(sight, pose, points[corner..=index].iter().copied().chain([first]));
+            if !chord.is_safe || (is_frugal && chord.cost > around().cost()) {
+                return Err(corner);
+            }
+            stations.push(pose, first, 1, chord);
+        }
+        if last_on_leg > next {
+            stations.push(first, last, (last_on_leg - next) as usize, sight.measure(first, last));
+        }
+        (pose, corner, next) = (last, index + 1, last_on_leg + 1);
+    }
+    Ok(())
 }

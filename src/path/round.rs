@@ -28,18 +28,22 @@ pub(crate) fn round_corners(sight: &Sight, line: &Polyline, budget: f64) -> Poly
         let pieces = (turn / PIECE_TURN) as usize;
         let leaving = line.leg_cost(index + 1);
 
-        let widest = (back_length.min(ahead_length) / 2.0).min(max_reach).min(4.0 * MAX_DEPTH * max_reach / turn);
+        // A leg is shared with the corner at its other end, unless that is an end of the line.
+        let back_room = if index == 0 { back_length } else { back_length / 2.0 };
+        let ahead_room = if index + 3 == line.points.len() { ahead_length } else { ahead_length / 2.0 };
+        let widest = back_room.max(ahead_room).min(max_reach).min(4.0 * MAX_DEPTH * max_reach / turn);
         let mut reaches = std::iter::successors(Some(widest), |reach| Some(reach / 2.0))
             .take_while(|&reach| pieces > 0 && reach >= MIN_REACH);
         let has_curve = reaches.any(|reach| {
-            let (entry, exit) = (corner + back * reach, corner + ahead * reach);
+            let (back_reach, ahead_reach) = (reach.min(back_room), reach.min(ahead_room));
+            let (entry, exit) = (corner + back * back_reach, corner + ahead * ahead_reach);
+            let pieces = pieces.min((back_reach + ahead_reach) as usize).max(1);
             let (before, after) = (sight.cost(entry, corner), sight.cost(corner, exit));
             let kept = rounded.points.len();
             rounded.push(entry, approach - before);
             // No one corner may take all that is spare.
             let allowed = before + after + spare / 2.0;
-            let cost =
-                push_curve(sight, &mut rounded, [entry, corner, exit], pieces.min((2.0 * reach) as usize), allowed);
+            let cost = push_curve(sight, &mut rounded, [entry, corner, exit], pieces, allowed);
             match cost {
                 Some(cost) => (spare, approach) = (spare + before + after - cost, leaving - after),
                 None => {

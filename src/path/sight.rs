@@ -70,7 +70,13 @@ impl<'a> Sight<'a> {
     /// The step formula integrated along a line, safe or not.
     #[inline]
     pub fn cost(&self, from: Spot, to: Spot) -> f64 {
-        self.walk::<false>(from, to, f64::INFINITY).cost
+        self.measure(from, to).cost
+    }
+
+    /// A survey that takes the line's safety on trust.
+    #[inline]
+    pub fn measure(&self, from: Spot, to: Spot) -> Survey {
+        self.walk::<false>(from, to, f64::INFINITY)
     }
 
     #[inline]
@@ -80,7 +86,7 @@ impl<'a> Sight<'a> {
             let holds = |cell: Cell, spot: Spot| (spot - super::spot_of(cell)).amax() <= 0.5 + PLAY;
             let is_at_an_end =
                 self.ends.iter().any(|&end| self.grid.is_passable(end) && holds(end, from) && holds(end, to));
-            survey = Survey { is_safe: is_at_an_end, ..self.walk::<false>(from, to, f64::INFINITY) };
+            survey = Survey { is_safe: is_at_an_end, ..self.measure(from, to) };
         }
         survey
     }

@@ -89,7 +89,9 @@ impl Planner {
     }
 
     pub fn set_params(&mut self, params: Params) {
-        self.router = Router::new(&params, self.instructions);
+        if params.grid_search() != self.params.grid_search() {
+            self.router = Router::new(&params, self.instructions);
+        }
         self.update(|layers| layers.set_params(&params));
         self.params = params;
     }

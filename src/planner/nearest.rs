@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::plan::{Failure, Status};
 use crate::Params;
 use crate::cost::LayeredCosts;
-use crate::map::{Cell, Point, UNKNOWN, cells_along};
+use crate::map::{Cell, Point, Region, UNKNOWN, cells_along};
 use crate::path::{Spot, spot_of, to_spot};
 use crate::search::{Outcome, Reachable, Scores, SearchSpace, dijkstra};
 
@@ -23,6 +23,11 @@ pub(super) fn nearest_goal(
     let geometry = layers.map().geometry();
     let tolerance = (params.goal_tolerance + 1e-6) / geometry.resolution();
     let disc = Disc { layers, centre: to_spot(geometry, goal), radius: tolerance };
+    let around = Region::from(goal_cell).grown(tolerance.min(65_535.0) as i32 + 1).intersection(geometry.bounds());
+    // A sealed goal is the common case, and this look costs far less than the search.
+    if !around.cells().any(|cell| reachable.contains(cell) || budget.step().is_break()) {
+        return Err(refusal(layers, params, goal_cell));
+    }
     let mut pockets = Pockets { layers, known: HashMap::new(), is_spent: false };
     let budget = std::cell::RefCell::new(budget);
 

@@ -99,6 +99,17 @@ fn a_narrow_l_corridor_keeps_the_radius() {
 }
 
 #[test]
+fn a_corner_too_tight_to_cut_leaves_no_tiny_step() {
+    let mut planner = planner_on(walls(20, 20, |x, y| x != 15 && y != 2), point_robot());
+    for shift in [0.0, 0.0001, 0.013, 0.049] {
+        let (start, goal) = (at(0.125 + shift, 0.125), at(0.775, 0.9));
+        let plan = planner.plan(start, goal);
+        assert!(plan.poses.windows(2).all(|pair| (pair[1].position - pair[0].position).norm() > 0.045), "{shift}");
+        assert_eq!(check_path(&planner, &plan, start, goal), Ok(()));
+    }
+}
+
+#[test]
 fn a_goal_at_the_start_is_a_plan_of_one_or_two_poses() {
     for smooth in [true, false] {
         let mut planner = planner_on(walls(50, 50, |_, _| false), Params { smooth, ..Params::default() });
