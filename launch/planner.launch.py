@@ -27,15 +27,15 @@ ARGUMENTS = {
 EXIT_BAD_INPUT = 2
 
 
-def planner_program() -> dict[str, str]:
-    """The installed package's node or, in a checkout, the one that was built there."""
+def program(name: str) -> dict[str, str]:
+    """The installed package's program or, in a checkout, the one that was built there."""
     if not (ROOT / "Cargo.toml").exists():
-        return {"package": "gridway", "executable": "gridway_node"}
+        return {"package": "gridway", "executable": name}
     target = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
     folders = [os.environ.get("GRIDWAY_BIN"), target / "release", target / "debug", os.environ.get("PATH")]
-    found = shutil.which("gridway_node", path=os.pathsep.join(str(folder) for folder in folders if folder))
+    found = shutil.which(name, path=os.pathsep.join(str(folder) for folder in folders if folder))
     if not found:
-        raise RuntimeError(f"gridway_node is not built: run `cargo build --release --features ros` in {ROOT}")
+        raise RuntimeError(f"{name} is not built: run `cargo build --release --features ros` in {ROOT}")
     return {"executable": found}
 
 
@@ -58,7 +58,9 @@ def nodes(context: LaunchContext) -> list[Action]:
     common = {"namespace": given["namespace"] or None, "remappings": remappings, "output": "screen"}
 
     def planner() -> Node:
-        return Node(**planner_program(), **common, parameters=[params_file, {**overrides, **clock}], on_exit=respawn)
+        return Node(
+            **program("gridway_node"), **common, parameters=[params_file, {**overrides, **clock}], on_exit=respawn
+        )
 
     def respawn(event: ProcessExited, context: LaunchContext) -> list[Action]:
         has_failed = event.returncode not in (0, EXIT_BAD_INPUT) and not context.is_shutdown

@@ -1,6 +1,7 @@
 """A robot in Gazebo that drives to the goals clicked in RViz: Gazebo, the bridge, the planner and the follower."""
 
 import os
+import runpy
 import shutil
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from launch_ros.actions import Node
 
 from launch import Action, LaunchContext, LaunchDescription
 
-SHARE = Path(__file__).resolve().parents[1]
+SHARE = Path(__file__).absolute().parents[1]
 SIM = SHARE / "sim"
+PLANNER = str(SHARE / "launch/planner.launch.py")
 
 
 def gazebo(context: LaunchContext) -> list[Action]:
@@ -40,7 +42,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("rviz", default_value="true", description="Open RViz, to click goals in"),
             OpaqueFunction(function=gazebo),
             bridge(),
-            IncludeLaunchDescription(str(SHARE / "launch/planner.launch.py"), launch_arguments=planner.items()),
-            Node(package="gridway", executable="gridway_follower", output="screen"),
+            IncludeLaunchDescription(PLANNER, launch_arguments=planner.items()),
+            Node(**runpy.run_path(PLANNER)["program"]("gridway_follower"), output="screen"),
         ]
     )

@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -31,6 +33,13 @@ def require(condition: bool, failure: str) -> None:
         sys.exit(f"FAILED: {failure}")
 
 
+def call(service: str, request: Any) -> bool:
+    answered, reply = transport.Node().request(
+        f"{WORLD}/{service}", request, type(request), boolean_pb2.Boolean, 20_000
+    )
+    return bool(answered and reply.data)
+
+
 class World:
     """Gazebo, reached without ROS or the bridge."""
 
@@ -38,6 +47,8 @@ class World:
         self.seconds = 0.0
         self.track: list[Point] = []
         self.crate: Point | None = None
+        # A request holds Python's lock, which a subscription needs on the very thread that would bring the reply.
+        self.caller = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         self.node = transport.Node()
         self.node.subscribe(pose_v_pb2.Pose_V, f"{WORLD}/pose/info", self._on_poses)
 
@@ -50,11 +61,7 @@ class World:
                 self.crate = (pose.position.x, pose.position.y)
 
     def _ask(self, service: str, request: Any) -> None:
-        # A request holds Python's lock, which the subscription needs on the thread that would bring the reply.
-        self.close()
-        answered, reply = self.node.request(f"{WORLD}/{service}", request, type(request), boolean_pb2.Boolean, 20_000)
-        require(answered and reply.data, f"Gazebo did not accept {service}")
-        self.node.subscribe(pose_v_pb2.Pose_V, f"{WORLD}/pose/info", self._on_poses)
+        require(self.caller.submit(call, service, request).result(), f"Gazebo did not accept {service}")
 
     def set_speed(self, speed: float) -> None:
         # The request sets every field, so gravity would be switched off if it were left out.
@@ -68,6 +75,7 @@ class World:
         self._ask("create", entity_factory_pb2.EntityFactory(sdf=sdf))
 
     def close(self) -> None:
+        self.caller.shutdown()
         self.node.unsubscribe(f"{WORLD}/pose/info")
 
 
