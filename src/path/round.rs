@@ -11,10 +11,9 @@ const MAX_DEPTH: f64 = 0.15;
 /// A curve that begins nearer than this many cells falls between two poses.
 const MIN_REACH: f64 = 0.7;
 
-/// Replaces corners with parabolas that are safe, and that keep the whole line's cost within `budget`.
-pub(crate) fn round_corners(sight: &Sight, line: &Polyline, budget: f64) -> Polyline {
+/// Replaces corners with parabolas that are safe, and that add at most `spare` to the line's cost in all.
+pub(crate) fn round_corners(sight: &Sight, line: &Polyline, mut spare: f64) -> Polyline {
     let max_reach = (MAX_REACH.0 / sight.grid().geometry().resolution()).max(MAX_REACH.1);
-    let mut spare = budget - line.cost();
     let mut rounded = Polyline::starting_at(line.points[0], 4 * line.points.len());
     // The cost from the end of `rounded` to the next corner.
     let mut approach = line.costs.get(1).copied().unwrap_or(0.0);
@@ -41,8 +40,9 @@ pub(crate) fn round_corners(sight: &Sight, line: &Polyline, budget: f64) -> Poly
             let (before, after) = (sight.cost(entry, corner), sight.cost(corner, exit));
             let kept = rounded.points.len();
             rounded.push(entry, approach - before);
-            // No one corner may take all that is spare.
-            let allowed = before + after + spare / 2.0;
+            // Many corners need nothing, so one that does may take more than an even share.
+            let corners_left = (line.points.len() - 2 - index) as f64;
+            let allowed = before + after + spare * (3.0 / corners_left).min(0.7);
             let cost = push_curve(sight, &mut rounded, [entry, corner, exit], pieces, allowed);
             match cost {
                 Some(cost) => (spare, approach) = (spare + before + after - cost, leaving - after),

@@ -58,15 +58,13 @@ impl Shape {
         let is_affordable =
             |shape: &Self| shape.stations.cost <= budget + escape.map_or(0.0, Polyline::cost) + ROUNDING;
         let taut = straighten(sight, line);
-        let rounded = Self::of(sight, round_corners(sight, &taut, budget).after(escape), true);
-        if is_affordable(&rounded) {
-            return rounded;
-        }
-        let mut angular = Self::of(sight, taut.after(escape), true);
-        if !is_affordable(&angular) {
-            angular.stations = resample(sight, &angular.line, true);
-        }
-        angular
+        // Resampling cuts corners too, at a price known only afterwards, so some of the saving is held back.
+        let saving = budget - taut.cost();
+        let rounded = |share: f64| Self::of(sight, round_corners(sight, &taut, share * saving).after(escape), true);
+        [0.8, 0.4, 0.0].into_iter().map(rounded).find(is_affordable).unwrap_or_else(|| {
+            let line = taut.after(escape);
+            Self { stations: resample(sight, &line, true), line }
+        })
     }
 
     /// How many steps begin within the first `length` cells of the path.

@@ -88,6 +88,14 @@ fn a_corner_with_room_is_round_even_and_wide() {
 }
 
 #[test]
+fn a_long_route_with_little_to_spare_still_gets_round_corners() {
+    let maze = gridway::map::load(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/maze.yaml").as_ref()).unwrap();
+    let plan = planner_on(maze, Params::default()).plan(at(0.8, 0.8), at(32.3, 23.3));
+    let sharp = plan.poses.windows(2).filter(|pair| (pair[1].yaw - pair[0].yaw).cos() < 0.5_f64.cos()).count();
+    assert!(plan.length > 100.0 && sharp < 10, "{sharp} sharp turns");
+}
+
+#[test]
 fn a_narrow_l_corridor_keeps_the_radius() {
     let is_corridor =
         |x, y| ((10..90).contains(&x) && (10..22).contains(&y)) || ((78..90).contains(&x) && (10..90).contains(&y));
