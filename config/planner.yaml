@@ -61,7 +61,17 @@
     raytrace_max_range: 3.0
     # A nav_msgs/OccupancyGrid topic whose walls are keepout zones.
     keepout_topic: ""
+    # A nav2_msgs/CostmapFilterInfo topic that names the keepout_topic.
+    keepout_info_topic: ""
     # A Nav2 FollowPath action to which each plan is sent.
     follow_path_action: ""
+    # The controller that FollowPath goals ask for; empty will do where there is only one.
+    controller_id: ""
     # Act as Nav2's planner server.
     nav2: false
+    # With nav2, become active without a lifecycle manager.
+    autostart_node: false
+    # With nav2, the planner_id values to accept, separated by spaces. An empty one always is.
+    planner_ids: GridBased
+    # With nav2, the metres added around a polygon that comes on global_costmap/footprint.
+    footprint_padding: 0.01

@@ -88,8 +88,18 @@ parameters! {
     raytrace_max_range: f64 = 3.0, 0..=1000;
     /// A `nav_msgs/OccupancyGrid` topic whose walls are keepout zones.
     keepout_topic: String = String::new();
+    /// A `nav2_msgs/CostmapFilterInfo` topic that names the `keepout_topic`.
+    keepout_info_topic: String = String::new();
     /// A Nav2 `FollowPath` action to which each plan is sent.
     follow_path_action: String = String::new();
+    /// The controller that `FollowPath` goals ask for; empty will do where there is only one.
+    controller_id: String = String::new();
     /// Act as Nav2's planner server.
     nav2: bool = false;
+    /// With `nav2`, become active without a lifecycle manager.
+    autostart_node: bool = false;
+    /// With `nav2`, the `planner_id` values to accept, separated by spaces. An empty one always is.
+    planner_ids: String = "GridBased".into();
+    /// With `nav2`, the metres added around a polygon that comes on `global_costmap/footprint`.
+    footprint_padding: f64 = 0.01, 0..=100;
 }

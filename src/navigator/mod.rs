@@ -131,6 +131,11 @@ impl Navigator {
         self.world.revision
     }
 
+    /// How many scans have been placed on the map so far.
+    pub fn scans_applied(&self) -> u64 {
+        self.world.scans_applied
+    }
+
     /// Forgets the scan marks at the points that `doomed` picks.
     pub fn clear_obstacles(&mut self, doomed: impl Fn(Point) -> bool) {
         self.world.change(|planner| planner.clear_obstacles(doomed));

@@ -23,6 +23,7 @@ pub(super) struct World {
     pub frame: String,
     /// Goes up whenever a cost may have changed.
     pub revision: u64,
+    pub scans_applied: u64,
     map_stamp: Stamp,
     /// The stamp of the map that last changed the geometry.
     reshaped: Stamp,
@@ -42,6 +43,7 @@ impl World {
             planner: Planner::new(params),
             frame: DEFAULT_FRAME.to_owned(),
             revision: 0,
+            scans_applied: 0,
             map_stamp: Stamp::ZERO,
             reshaped: Stamp::ZERO,
             unpatched: None,
@@ -128,6 +130,7 @@ impl World {
                 Ok(sensor) if self.planner.map().is_some() => {
                     // Applied later, an earlier scan would clear what this one marks.
                     self.scans.retain(|(_, earlier)| earlier.frame != scan.frame);
+                    self.scans_applied += 1;
                     let Sweep { angle_min, angle_increment, range_min, range_max, ref ranges } = scan.data;
                     let laser = Laser { angle_min, angle_increment, range_min, range_max, ranges };
                     match Scan::from_laser(&sensor, &laser, self.planner.params()) {

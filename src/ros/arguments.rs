@@ -1,6 +1,6 @@
 //! The parts of `--ros-args` that r2r does not hand on: parameter blocks with wildcards, and remapped names.
 
-use super::{Log, Result};
+use super::{Log, NODE_NAME, Result, SERVER_NAME};
 use crate::Params;
 use crate::config::{ParamFile, Value};
 use crate::input::yaml::Yaml;
@@ -30,6 +30,12 @@ impl Settings {
         changed.params.set_all(values.into_iter().filter(|(name, _)| name != USE_SIM_TIME))?;
         if !changed.params.keepout_file.is_empty() && !changed.params.keepout_topic.is_empty() {
             return Err("set keepout_file or keepout_topic, not both: one mask would replace the other".into());
+        }
+        if !changed.params.keepout_file.is_empty() && !changed.params.keepout_info_topic.is_empty() {
+            return Err("set keepout_file or keepout_info_topic, not both: one mask would replace the other".into());
+        }
+        if changed.params.nav2 && !changed.params.follow_path_action.is_empty() {
+            return Err("set nav2 or follow_path_action, not both: Nav2's navigator drives the controller".into());
         }
         Ok(changed)
     }
@@ -81,24 +87,46 @@ impl Arguments {
         Ok(arguments)
     }
 
+    /// The name to create the node with, which depends on a parameter.
+    pub fn node_name(&self) -> &'static str {
+        let remapped = |names: &[&str]| self.remaps.iter().find(|rule| names.contains(&rule.name.as_str()));
+        let namespace = remapped(&["__ns"]).map_or("", |rule| rule.value.trim_end_matches('/'));
+        let name = remapped(&["__node", "__name"]).map_or(SERVER_NAME, |rule| &rule.value);
+        match self.read_settings(&format!("{namespace}/{name}"), |_| {}) {
+            Ok(settings) if settings.params.nav2 => SERVER_NAME,
+            // The fault is then found again, and reported, with the node's log at hand.
+            Err(_)
+                if self.read_settings(&format!("{namespace}/{NODE_NAME}"), |_| {}).is_ok_and(|it| it.params.nav2) =>
+            {
+                SERVER_NAME
+            }
+            _ => NODE_NAME,
+        }
+    }
+
     /// The settings of the node with this fully qualified name. A later argument overrides an earlier one.
     pub fn settings_for(&self, node: &str, log: &Log) -> Result<Settings> {
+        self.read_settings(node, |warning| log.warn(warning))
+    }
+
+    fn read_settings(&self, node: &str, warn: impl Fn(&str)) -> Result<Settings> {
         let mut values = Vec::new();
         for source in &self.parameters {
             match source {
                 Source::File(file) => {
+                    // A file written for `planner` must not lose its robot_radius when `nav2` renames the node.
+                    let names_server = file.patterns().any(|pattern| pattern.ends_with(SERVER_NAME));
+                    let namespace = node.strip_suffix(SERVER_NAME).filter(|rest| rest.ends_with('/') && !names_server);
+                    let node = &namespace.map_or_else(|| node.to_owned(), |rest| format!("{rest}{NODE_NAME}"));
                     let settings = file.settings_for(node)?;
                     values.extend(settings.values.into_iter().map(|(name, value)| (name.to_owned(), value)));
                     values.extend(settings.use_sim_time.map(|value| (USE_SIM_TIME.to_owned(), value.into())));
                     if !file.addresses(node) {
                         let blocks = file.patterns().collect::<Vec<_>>().join(", ");
-                        log.warn(&format!("a parameter file has no block for {node}, only for: {blocks}"));
+                        warn(&format!("a parameter file has no block for {node}, only for: {blocks}"));
                     }
                     if !settings.ignored.is_empty() {
-                        log.warn(&format!(
-                            "ignoring parameters meant for other nodes: {}",
-                            settings.ignored.join(", ")
-                        ));
+                        warn(&format!("ignoring parameters meant for other nodes: {}", settings.ignored.join(", ")));
                     }
                 }
                 Source::Rule(rule) if rule.applies_to(node) => {

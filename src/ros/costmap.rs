@@ -9,6 +9,7 @@ use r2r::nav_msgs::msg::OccupancyGrid;
 
 use super::spinner::{LATCHED, Spinner};
 use super::{Result, messages};
+use crate::Planner;
 use crate::cost::{INSCRIBED, LETHAL, MAX_PASSABLE};
 use crate::map::{Geometry, OCCUPIED, UNKNOWN};
 use crate::navigator::{Navigator, Stamp};
@@ -22,6 +23,7 @@ const LEAST_INTERVAL: Duration = Duration::from_millis(500);
 const CELLS_PER_SECOND: f64 = 8e6;
 
 /// A copy of the costs, with [`NO_INFORMATION`] for unknown cells. If they changed during the copy, another follows.
+#[derive(Clone)]
 pub struct Snapshot {
     pub frame: String,
     pub stamp: Stamp,
@@ -52,6 +54,16 @@ fn occupancy_of(cost: u8) -> i8 {
     }
 }
 
+/// The costs from the cell with this index on, as others are shown them.
+pub fn shown_costs(planner: &Planner, first: usize) -> impl Iterator<Item = u8> {
+    let cells = planner.costs().zip(planner.map());
+    let (costs, values) = cells.map_or((&[][..], &[][..]), |(grid, map)| (grid.costs(), map.data()));
+    // An unknown cell beside a wall shows as blocked, unless every unknown cell is.
+    let hidden_up_to = if planner.params().allow_unknown { MAX_PASSABLE } else { LETHAL };
+    let show = move |(&cost, &value): (&u8, &i8)| if value < 0 && cost <= hidden_up_to { NO_INFORMATION } else { cost };
+    costs[first..].iter().zip(&values[first..]).map(show)
+}
+
 /// The worker's end.
 pub struct Feed {
     sender: SyncSender<Snapshot>,
@@ -80,24 +92,14 @@ impl Feed {
 
     pub fn copy_a_slice(&mut self, navigator: &Navigator, now: Stamp) {
         let planner = navigator.planner();
-        let (Some(Duration::ZERO), Some(map), Some(grid)) = (self.due_in(navigator), planner.map(), planner.costs())
-        else {
-            return;
-        };
+        let (Some(Duration::ZERO), Some(grid)) = (self.due_in(navigator), planner.costs()) else { return };
         let geometry = *grid.geometry();
         let mut snapshot = self.partial.take().filter(|partial| partial.geometry == geometry).unwrap_or_else(|| {
             self.revision = Some(navigator.revision());
             let costs = Vec::with_capacity(geometry.cell_count());
             Snapshot { frame: navigator.frame().to_owned(), stamp: now, geometry, costs }
         });
-        // An unknown cell beside a wall shows as blocked, unless every unknown cell is.
-        let hidden_up_to = if planner.params().allow_unknown { MAX_PASSABLE } else { LETHAL };
-        let copied = snapshot.costs.len();
-        let cells = grid.costs()[copied..].iter().zip(&map.data()[copied..]).take(SLICE_CELLS);
-        snapshot.costs.extend(cells.map(|(&cost, &value)| match value < 0 && cost <= hidden_up_to {
-            true => NO_INFORMATION,
-            false => cost,
-        }));
+        snapshot.costs.extend(shown_costs(planner, snapshot.costs.len()).take(SLICE_CELLS));
         if snapshot.costs.len() < geometry.cell_count() {
             self.partial = Some(snapshot);
             return;

@@ -52,6 +52,9 @@ impl Health {
             _ if self.uses_sim_time && shared.now().is_zero() => "waiting for /clock, as use_sim_time is set".into(),
             (Some(Failure { status: Status::TfError, detail }), _) => format!("waiting for the robot's pose: {detail}"),
             (Some(failure), _) => failure.detail.clone(),
+            _ if self.awaits_keepout && params.keepout_topic.is_empty() => {
+                format!("waiting for the keepout filter's info on {}", params.keepout_info_topic)
+            }
             _ if self.awaits_keepout => format!("waiting for a keepout mask on {}", params.keepout_topic),
             _ if self.awaits_scan => format!("waiting for a scan on {}", params.scan_topic),
             _ => return None,

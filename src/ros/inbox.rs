@@ -17,7 +17,7 @@ pub type Command = Box<dyn FnOnce(&mut Navigator, &mut Outputs) + Send>;
 
 /// A request that may search, passing on the `keep_going` that it is given. If that stops the search, the job
 /// returns [`Progress::Interrupted`], and is run again once the navigator has seen to what came.
-pub type Job = Box<dyn FnMut(&mut Navigator, &mut dyn FnMut() -> bool) -> Progress + Send>;
+pub type Job = Box<dyn FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> Progress + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -70,7 +70,10 @@ impl Inbox {
         lock(&self.queue).jobs.len() < MAX_JOBS
     }
 
-    pub fn submit(&self, job: impl FnMut(&mut Navigator, &mut dyn FnMut() -> bool) -> Progress + Send + 'static) {
+    pub fn submit(
+        &self,
+        job: impl FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> Progress + Send + 'static,
+    ) {
         lock(&self.queue).jobs.push_back(Box::new(job));
         self.filled.notify_one();
     }

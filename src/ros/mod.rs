@@ -4,7 +4,8 @@
 //! - `spinner` owns the r2r node and runs the short handlers of `inputs`, `services` and `parameters`;
 //! - they fill the `inbox` of the `worker`, which owns the navigator and publishes through `outputs`;
 //! - `costmap` encodes and publishes the cost grid on a thread of its own;
-//! - tokio, on the main thread, waits for signals and runs the timer of `diagnostics`.
+//! - tokio, on the main thread, waits for signals and runs the timer of `diagnostics`;
+//! - `nav2` adds the planner-server mode and the client of Nav2's controller.
 
 mod arguments;
 mod costmap;
@@ -15,6 +16,8 @@ mod inputs;
 mod log;
 mod markers;
 mod messages;
+#[cfg(feature = "nav2")]
+mod nav2;
 mod outputs;
 mod parameters;
 mod services;
@@ -41,6 +44,8 @@ use spinner::Spinner;
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const NODE_NAME: &str = "planner";
+/// The name with `nav2` set.
+const SERVER_NAME: &str = "planner_server";
 const EXIT_FAILED: u8 = 1;
 const EXIT_BAD_INPUT: u8 = 2;
 /// How long the worker may take to stop before the node leaves without it.
@@ -92,7 +97,7 @@ fn run_to_end(program: &str, work: impl Future<Output = Result<ExitCode>>) -> Ex
 async fn run() -> Result<ExitCode> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let arguments = Arguments::from_env()?;
-    let mut node = r2r::Node::create(create_context()?, NODE_NAME, "")?;
+    let mut node = r2r::Node::create(create_context()?, arguments.node_name(), "")?;
     let mut failures = watch_for_panics();
     let (name, log) = (node.fully_qualified_name()?, Log::new(&mut node)?);
     let settings = arguments.settings_for(&name, &log)?;
@@ -109,12 +114,16 @@ async fn run() -> Result<ExitCode> {
     });
     let navigator = Navigator::new(settings.params.clone(), shared.frames.clone());
     let mut spinner = Spinner::new(node, shared.clone());
-    let outputs = Outputs::new(&mut spinner)?;
-    let costmap_sinks = vec![costmap::for_rviz(&mut spinner, "costmap")?];
+    let (mut outputs, is_server) = (Outputs::new(&mut spinner)?, settings.params.nav2);
+    let costmap_topic = if is_server { "global_costmap/costmap" } else { "costmap" };
+    let mut costmap_sinks = vec![costmap::for_rviz(&mut spinner, costmap_topic)?];
     inputs::listen(&mut spinner, &arguments)?;
-    inputs::listen_for_goals(&mut spinner)?;
+    if !is_server {
+        inputs::listen_for_goals(&mut spinner)?;
+    }
     services::serve(&mut spinner)?;
-    parameters::serve(&mut spinner, arguments, settings)?;
+    let setter = parameters::serve(&mut spinner, arguments, settings)?;
+    let leave_nav2 = nav2::start(&mut spinner, &mut outputs, &mut costmap_sinks, &setter)?;
     diagnostics::publish(&mut spinner)?;
 
     let stop_follower = outputs.emergency_stop();
@@ -126,6 +135,7 @@ async fn run() -> Result<ExitCode> {
         _ = terminate.recv() => None,
         failure = failures.recv() => failure,
     };
+    leave_nav2();
     shared.inbox.close();
     if !matches!(tokio::time::timeout(STOP_TIMEOUT, stopped).await, Ok(Ok(()))) {
         stop_follower();
@@ -137,6 +147,19 @@ async fn run() -> Result<ExitCode> {
     tokio::time::sleep(LAST_WORDS).await;
     spinning.stop();
     Ok(if failure.is_some() { ExitCode::from(EXIT_FAILED) } else { ExitCode::SUCCESS })
+}
+
+#[cfg(not(feature = "nav2"))]
+mod nav2 {
+    use super::{Outputs, Result, Spinner};
+
+    pub fn start<S, P>(spinner: &mut Spinner, _: &mut Outputs, _: &mut S, _: &P) -> Result<fn()> {
+        let params = spinner.shared.params.borrow();
+        if params.nav2 || !params.follow_path_action.is_empty() || !params.keepout_info_topic.is_empty() {
+            return Err("nav2, follow_path_action and keepout_info_topic need a build with `--features nav2`".into());
+        }
+        Ok(|| {})
+    }
 }
 
 /// r2r panics when rcl refuses the arguments, which is the user's slip and no fault of the program.

@@ -22,7 +22,7 @@ use crate::input::quoted;
 use crate::navigator::Event;
 
 /// These decide what the node is made of.
-const READ_ONLY: [&str; 2] = ["nav2", "follow_path_action"];
+const READ_ONLY: [&str; 4] = ["nav2", "autostart_node", "follow_path_action", "keepout_info_topic"];
 
 const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
 const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;
@@ -35,8 +35,20 @@ struct Server {
     events: Publisher<ParameterEvent>,
 }
 
+/// Changes a parameter from within the node, just as a client would.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "nav2"), allow(dead_code))]
+pub struct Setter(Arc<Mutex<Server>>);
+
+#[cfg(feature = "nav2")]
+impl Setter {
+    pub fn set(&self, name: &str, value: Value, spinner: &mut Spinner) {
+        lock(&self.0).set(&[Named { name: name.to_owned(), value: to_message(Some(value)) }], spinner);
+    }
+}
+
 /// Puts `settings` in force, and lets others read and change them.
-pub fn serve(spinner: &mut Spinner, arguments: Arguments, mut settings: Settings) -> Result<()> {
+pub fn serve(spinner: &mut Spinner, arguments: Arguments, mut settings: Settings) -> Result<Setter> {
     let in_force: Vec<_> = names().map(|name| format!("{name}={}", shown(&settings, name))).collect();
     spinner.shared.log.info(&format!("parameters: {}", in_force.join(" ")));
     let sources = Sources::open(spinner, arguments, &mut settings)?;
@@ -64,9 +76,11 @@ pub fn serve(spinner: &mut Spinner, arguments: Arguments, mut settings: Settings
         let results = request.parameters.chunks(1).map(|one| lock(&this).set(one, spinner));
         SetParameters::Response { results: results.collect() }
     })?;
+    let this = server.clone();
     spinner.answer::<SetParametersAtomically::Service>("~/set_parameters_atomically", move |request, spinner| {
-        SetParametersAtomically::Response { result: lock(&server).set(&request.parameters, spinner) }
-    })
+        SetParametersAtomically::Response { result: lock(&this).set(&request.parameters, spinner) }
+    })?;
+    Ok(Setter(server))
 }
 
 impl Server {

@@ -1,12 +1,11 @@
 //! `make_plan` and `cancel`.
 
-use std::sync::Arc;
-
 use r2r::ServiceRequest;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::std_srvs::srv::Trigger;
 
 use super::inbox::{MAX_JOBS, Progress};
+use super::outputs::Outputs;
 use super::spinner::Spinner;
 use super::{Result, Shared, lock, messages};
 use crate::map::Pose;
@@ -24,16 +23,16 @@ pub fn serve(spinner: &mut Spinner) -> Result<()> {
     })
 }
 
-fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
+fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Shared) {
     if !shared.inbox.has_room_for_job() {
         shared.refuse(format!("refused make_plan: {MAX_JOBS} requests are waiting already"));
         let frame = lock(&shared.map_frame).clone();
         return respond(request, &frame, &[], shared);
     }
-    let (mut request, worker_shared) = (Some(request), shared.clone());
-    shared.inbox.submit(move |navigator, keep_going| {
+    let mut request = Some(request);
+    shared.inbox.submit(move |navigator, Outputs { shared, .. }, keep_going| {
         let Some(asked) = request.take() else { return Progress::Done };
-        let plan = plan_for(&asked.message, navigator, keep_going, worker_shared.now());
+        let plan = plan_for(&asked.message, navigator, keep_going, shared.now());
         let plan = plan.unwrap_or_else(|failure| navigator.failed(failure));
         match plan.status {
             Status::Cancelled => {
@@ -41,9 +40,9 @@ fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
                 return Progress::Interrupted;
             }
             Status::Ok => {}
-            status => worker_shared.log.warn(&format!("make_plan: {status}: {}", plan.detail)),
+            status => shared.log.warn(&format!("make_plan: {status}: {}", plan.detail)),
         }
-        respond(asked, navigator.frame(), &plan.poses, &worker_shared);
+        respond(asked, navigator.frame(), &plan.poses, shared);
         Progress::Done
     });
 }

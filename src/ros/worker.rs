@@ -62,13 +62,13 @@ impl Worker {
     }
 
     fn work_on(&mut self, mut job: Job, patience: Duration) {
-        let (inbox, began) = (&self.outputs.shared.inbox, Instant::now());
-        let mut keep_going = || match inbox.backlog() {
+        let (shared, began) = (self.outputs.shared.clone(), Instant::now());
+        let mut keep_going = || match shared.inbox.backlog() {
             Backlog::Empty => true,
             Backlog::Changes | Backlog::Orders => began.elapsed() < patience,
             Backlog::Stop => false,
         };
-        if job(&mut self.navigator, &mut keep_going) == Progress::Interrupted {
+        if job(&mut self.navigator, &mut self.outputs, &mut keep_going) == Progress::Interrupted {
             self.job = Some((job, if began.elapsed() < patience { patience } else { patience * 2 }));
         }
     }

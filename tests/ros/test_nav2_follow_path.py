@@ -1,0 +1,104 @@
+"""`follow_path_action`, against an rclpy action server that behaves as Nav2's controller does."""
+
+import nav2_scenes  # noqa: F401  # isort: skip
+
+import pytest
+from nav2_msgs.action import FollowPath
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from scenes import door, fresh, plan_across, room, wait_for_log
+from std_srvs.srv import Trigger
+
+
+class Controller:
+    """Follows the newest goal until it is replaced, cancelled or given up."""
+
+    def __init__(self, peer, is_active=True):
+        self.is_active, self.offers, self.cancelled = is_active, 0, 0
+        self.goal = self.ended = None
+        self.server = ActionServer(
+            peer.node,
+            FollowPath,
+            "follow_path",
+            self.follow,
+            callback_group=ReentrantCallbackGroup(),
+            goal_callback=self.consider,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+        peer.node.create_timer(0.02, lambda: self.goal and self.goal.is_cancel_requested and self.end())
+        self.executor = peer.executor
+
+    def consider(self, _):
+        self.offers += 1
+        return GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT
+
+    async def follow(self, goal):
+        self.end()
+        self.goal, self.ended = goal, Future(executor=self.executor)
+        return await self.ended
+
+    def end(self, code=0):
+        if goal := self.goal:
+            self.cancelled += goal.is_cancel_requested
+            goal.canceled() if goal.is_cancel_requested else goal.abort()
+            self.goal = None
+            self.ended.set_result(FollowPath.Result(error_code=code))
+
+    def door(self):
+        return self.goal and door(self.goal.request.path)
+
+
+def test_each_plan_is_a_goal_and_an_empty_one_cancels(peer, start_node):
+    controller = Controller(peer)
+    node = start_node(follow_path_action="follow_path", controller_id="Careful")
+    path = plan_across(peer)
+    peer.wait_for(lambda: controller.door() == "south")
+    assert controller.goal.request.path == path and controller.goal.request.controller_id == "Careful"
+    peer.send_map(fresh(room(south_open=False)))
+    peer.wait_for(lambda: controller.door() == "north")
+    for count, stop in enumerate(
+        [lambda: peer.send_map(fresh(room(False, False))), lambda: peer.call(Trigger, "cancel"), node.stop],
+        controller.cancelled + 1,
+    ):
+        stop()
+        peer.wait_for(lambda count=count: controller.cancelled == count and not controller.goal)
+        if node.is_alive:
+            plan_across(peer)
+            peer.wait_for(lambda: controller.door() == "south")
+
+
+def test_a_controller_that_is_late_inactive_or_stuck(peer, start_node):
+    node = start_node(follow_path_action="follow_path")
+    plan_across(peer)
+    wait_for_log(peer, node, "waiting for the controller")
+    controller = Controller(peer, is_active=False)
+    wait_for_log(peer, node, "rejected the path")
+    controller.is_active = True
+    peer.wait_for(lambda: controller.door() == "south")
+
+    # It must not go on along a path that has been replaced, even if it will not take the new one.
+    controller.is_active = False
+    peer.send_map(fresh(room(south_open=False)))
+    peer.wait_for(lambda: controller.cancelled and not controller.goal)
+    controller.is_active = True
+    peer.wait_for(lambda: controller.door() == "north")
+
+    controller.end(FollowPath.Result.FAILED_TO_MAKE_PROGRESS)
+    wait_for_log(peer, node, "gave up with error code 105")
+    offers = controller.offers
+    peer.spin(1.5)
+    assert controller.offers == offers
+
+
+@pytest.mark.parametrize(
+    ("params", "words"),
+    [
+        ({"nav2": True, "follow_path_action": "follow_path"}, "not both"),
+        ({"follow_path_action": "not a name"}, "follow_path_action"),
+        ({"keepout_info_topic": "not a name"}, "keepout_info_topic"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(start_node, params, words):
+    node = start_node(**params)
+    assert node.process.wait(30) == 2 and words in node.log
