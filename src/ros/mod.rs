@@ -20,6 +20,7 @@ mod messages;
 mod nav2;
 mod outputs;
 mod parameters;
+mod reply;
 mod services;
 mod sources;
 mod spinner;

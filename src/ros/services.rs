@@ -1,5 +1,7 @@
 //! `make_plan` and `cancel`.
 
+use std::sync::Arc;
+
 use r2r::ServiceRequest;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::std_srvs::srv::Trigger;
@@ -17,13 +19,13 @@ pub fn serve(spinner: &mut Spinner) -> Result<()> {
     spinner.serve::<Trigger::Service>("cancel", |request, spinner| {
         spinner.shared.inbox.command(move |navigator, outputs| {
             let had_goal = navigator.cancel("the goal was cancelled", outputs);
-            let message = if had_goal { "cancelled" } else { "there was no goal" }.into();
-            outputs.shared.log.sent("a reply", request.respond(Trigger::Response { success: true, message }));
+            let message = if had_goal { "cancelled" } else { "there was no goal" };
+            outputs.shared.reply(request, move || Trigger::Response { success: true, message: message.into() });
         });
     })
 }
 
-fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Shared) {
+fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
     if !shared.inbox.has_room_for_job() {
         shared.refuse(format!("refused make_plan: {MAX_JOBS} requests are waiting already"));
         let frame = lock(&shared.map_frame).clone();
@@ -65,7 +67,7 @@ fn plan_for(
     Ok(navigator.plan_aside(Request { start, goal, previous: None, keep_going }, tolerance))
 }
 
-fn respond(request: ServiceRequest<GetPlan::Service>, frame: &str, poses: &[Pose], shared: &Shared) {
-    let plan = messages::path(frame, shared.now(), poses);
-    shared.log.sent("a reply", request.respond(GetPlan::Response { plan }));
+fn respond(request: ServiceRequest<GetPlan::Service>, frame: &str, poses: &[Pose], shared: &Arc<Shared>) {
+    let (frame, now, poses) = (frame.to_owned(), shared.now(), poses.to_vec());
+    shared.reply(request, move || GetPlan::Response { plan: messages::path(&frame, now, &poses) });
 }

@@ -76,14 +76,14 @@ impl Spinner {
     }
 
     /// A service that has its answer at once.
-    pub fn answer<T: WrappedServiceTypeSupport + 'static>(
+    pub fn answer<T: WrappedServiceTypeSupport<Response: Send> + 'static>(
         &mut self,
         name: &str,
         mut answer: impl FnMut(&T::Request, &mut Self) -> T::Response + Send + 'static,
     ) -> Result<()> {
         self.serve::<T>(name, move |request, spinner| {
             let response = answer(&request.message, spinner);
-            spinner.shared.log.sent("a reply", request.respond(response));
+            spinner.shared.reply(request, move || response.clone());
         })
     }
 

@@ -27,6 +27,17 @@ def cost_at(peer, x, y, **fields):
     return peer.call(GetCost, "global_costmap/get_cost_global_costmap", x=float(x), y=float(y), **fields).cost
 
 
+def scan_until(peer, message, has_marked):
+    """Scans are best-effort, so the first may be lost. None is still on its way when this returns."""
+
+    def send():
+        peer.send("scan", message)
+        peer.spin(0.2)
+        return has_marked()
+
+    peer.wait_for(send, "the scan's marks")
+
+
 def test_other_servers_can_read_the_costs(peer, start_node):
     cells = room()
     cells[100:, :20] = -1
@@ -73,6 +84,7 @@ def test_clearing_forgets_the_marks_that_it_is_meant_to(peer, start_node):
     serve(peer, start_node, room(), scan_topic="scan")
     peer.send_static_tf(transform("map", "base_link", 2.025, 3.025))
     near, far, wall = (2.025, 2.025), (2.025, 5.025), (5.02, 3)
+    both = scan([1.0, 2.0], "base_link", spread=math.pi)
     for kind, how, fields, left in [
         (ClearEntireCostmap, "entirely", {}, []),
         (ClearCostmapAroundRobot, "around", {"reset_distance": 3.0}, [far]),
@@ -81,8 +93,7 @@ def test_clearing_forgets_the_marks_that_it_is_meant_to(peer, start_node):
         (ClearCostmapAroundPose, "around_pose", {"pose": pose(0, 2, frame="moon"), "reset_distance": 99.0}, [near, far]),
         (ClearCostmapExceptRegion, "except", {"reset_distance": math.nan}, [near, far]),
     ]:
-        peer.send("scan", scan([1.0, 2.0], "base_link", spread=math.pi))
-        peer.wait_for(lambda: cost_at(peer, *near) == cost_at(peer, *far) == 254)
+        scan_until(peer, both, lambda: cost_at(peer, *near) == cost_at(peer, *far) == 254)
         peer.call(kind, f"global_costmap/clear_{how}_global_costmap", **fields)
         assert [at for at in (near, far, wall) if cost_at(peer, *at) == 254] == [*left, wall]
 
@@ -91,8 +102,7 @@ def test_a_plan_after_clearing_waits_for_the_next_scan(peer, start_node):
     client = serve(peer, start_node, room(), scan_topic="scan")
     peer.send_static_tf(transform("map", "base_link", 3.5, 1.5))
     crate = scan([1.5] * 61, "base_link", spread=1.0)
-    peer.send("scan", crate)
-    peer.wait_for(lambda: door(path_of(client.plan(pose(*GOAL)))) == "north")
+    scan_until(peer, crate, lambda: door(path_of(client.plan(pose(*GOAL)))) == "north")
     peer.call(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
     handle = client.finish(client.send(pose(*GOAL)))
     peer.send("scan", crate)
@@ -108,7 +118,7 @@ def test_a_new_footprint_sets_the_radius(peer, start_node):
     client = serve(peer, start_node, cells)
     assert door(path_of(client.plan(pose(*GOAL), pose(*START)))) == "south"
     corners = [Point32(x=x, y=y) for x, y in [(0.39, 0.29), (0.39, -0.29), (-0.1, -0.2), (-0.1, 0.2)]]
-    peer.send("global_costmap/footprint", Polygon(points=corners))
+    peer.send("global_costmap/footprint", Polygon(points=corners), listeners=2)
     peer.wait_for(lambda: door(path_of(client.plan(pose(*GOAL), pose(*START)))) == "north")
     wait_for_log(peer, client.node, "set robot_radius=0.49999")
     peer.send("global_costmap/footprint", Polygon(points=[*corners, Point32(x=math.nan)]))

@@ -127,8 +127,8 @@ impl Action {
             false => Some("the planner server is not active; its lifecycle manager activates it"),
             true => lock(&self.goals).knows(&goal_id).then_some("its id is in use"),
         };
-        let stamp = messages::time(self.shared.now());
-        self.shared.log.sent("a reply", request.respond(K::make_goal_response_msg(refusal.is_none(), stamp.clone())));
+        let now = self.shared.now();
+        self.shared.reply(request, move || K::make_goal_response_msg(refusal.is_none(), messages::time(now)));
         if let Some(reason) = refusal {
             return self.shared.refuse(format!("rejected a goal of {}: {reason}", K::NAME));
         }
@@ -137,23 +137,29 @@ impl Action {
             self.end(|info| info.goal_id == id, ABORTED, Answer::failed(Code::Unknown, "preempted by a newer goal"));
         }
         let mut goals = lock(&self.goals);
-        goals.admit(GoalInfo { goal_id, stamp }, K::query(goal));
+        goals.admit(GoalInfo { goal_id, stamp: messages::time(now) }, K::query(goal));
         self.move_on(goals);
     }
 
     fn give_result<K: Kind>(&self, request: ServiceRequest<K::GetResult>) {
         let (id, shared) = (K::destructure_result_request_msg(request.message.clone()), self.shared.clone());
         let waiter: Waiter = Box::new(move |status, answer| {
-            let path = messages::path(&answer.frame, answer.stamp, &answer.poses);
-            let Time { sec, nanosec } = messages::time(answer.planning_time);
-            let code = answer.code.map_or(0, |code| K::FIRST_CODE + code as u16);
-            let result = K::result(path, Span { sec, nanosec }, code, answer.message.clone());
-            shared.log.sent("a result", request.respond(K::make_result_response_msg(status, result)));
+            shared.reply(request, move || {
+                let path = messages::path(&answer.frame, answer.stamp, &answer.poses);
+                let Time { sec, nanosec } = messages::time(answer.planning_time);
+                let code = answer.code.map_or(0, |code| K::FIRST_CODE + code as u16);
+                K::make_result_response_msg(
+                    status,
+                    K::result(path, Span { sec, nanosec }, code, answer.message.clone()),
+                )
+            });
         });
         let collected = lock(&self.goals).collect(&id, waiter);
         match collected {
-            Some((waiter, Some(ended))) => waiter(ended.status, &ended.answer),
-            Some((waiter, None)) => waiter(UNKNOWN, &Answer::failed(Code::Unknown, "no such goal, or it has expired")),
+            Some((waiter, Some(ended))) => waiter(ended.status, ended.answer),
+            Some((waiter, None)) => {
+                waiter(UNKNOWN, Answer::failed(Code::Unknown, "no such goal, or it has expired").into())
+            }
             None => {}
         }
     }
@@ -181,7 +187,7 @@ impl Action {
         self.move_on(goals);
         let mut infos = Vec::new();
         for goal in ended {
-            goal.waiters.into_iter().for_each(|waiter| waiter(status, &answer));
+            goal.waiters.into_iter().for_each(|waiter| waiter(status, answer.clone()));
             infos.push(goal.info);
         }
         infos

@@ -49,7 +49,7 @@ pub fn serve(spinner: &mut Spinner) -> Result<Sink> {
 }
 
 /// The tree gives a service 20 ms, so these break into any search.
-fn ask_worker<T: WrappedServiceTypeSupport + 'static>(
+fn ask_worker<T: WrappedServiceTypeSupport<Response: Send> + 'static>(
     spinner: &mut Spinner,
     name: &str,
     answer: fn(&T::Request, &Navigator, Stamp) -> T::Response,
@@ -57,7 +57,7 @@ fn ask_worker<T: WrappedServiceTypeSupport + 'static>(
     spinner.serve::<T>(name, move |request, spinner| {
         spinner.shared.inbox.command(move |navigator, outputs| {
             let response = answer(&request.message, navigator, outputs.shared.now());
-            outputs.shared.log.sent("a reply", request.respond(response));
+            outputs.shared.reply(request, move || response.clone());
         });
     })
 }

@@ -24,7 +24,7 @@ const MAX_UNCOLLECTED: usize = 10_000;
 const RECENT: usize = 16;
 
 /// A client's request for a result, which is given the goal's status and its answer.
-pub type Waiter = Box<dyn FnOnce(i8, &Answer) + Send>;
+pub type Waiter = Box<dyn FnOnce(i8, Arc<Answer>) + Send>;
 
 pub struct Live {
     pub info: GoalInfo,

@@ -43,6 +43,17 @@ impl Clearing {
         lock(&self.0).is_some_and(|(when, scans)| when.elapsed() < SCAN_TIMEOUT && scans == navigator.scans_applied())
     }
 
+    fn serve<T>(&self, spinner: &mut Spinner, how: &str, area: fn(&T::Request) -> Area) -> Result<()>
+    where
+        T: r2r::WrappedServiceTypeSupport<Response: Default + Send> + 'static,
+    {
+        let this = self.clone();
+        spinner.answer::<T>(&format!("global_costmap/clear_{how}_global_costmap"), move |request, spinner| {
+            this.clear(area(request), &spinner.shared);
+            T::Response::default()
+        })
+    }
+
     /// The reply need not wait for this: the worker gets to it before any later request.
     fn clear(&self, area: Area, shared: &Shared) {
         let this = self.clone();
@@ -89,23 +100,9 @@ pub fn serve_clearing(spinner: &mut Spinner) -> Result<Clearing> {
     Ok(clearing)
 }
 
-impl Clearing {
-    fn serve<T>(&self, spinner: &mut Spinner, how: &str, area: fn(&T::Request) -> Area) -> Result<()>
-    where
-        T: r2r::WrappedServiceTypeSupport<Response: Default> + 'static,
-    {
-        let this = self.clone();
-        spinner.answer::<T>(&format!("global_costmap/clear_{how}_global_costmap"), move |request, spinner| {
-            this.clear(area(request), &spinner.shared);
-            T::Response::default()
-        })
-    }
-}
-
 /// A robot that picks up a load announces its new outline. `robot_radius` becomes that of the circle around it.
 pub fn follow_footprint(spinner: &mut Spinner, setter: Setter) -> Result<()> {
-    let qos = QosProfile::default().best_effort();
-    spinner.subscribe("global_costmap/footprint", qos, move |Polygon { points }, spinner| {
+    let take = move |Polygon { points }, spinner: &mut Spinner| {
         let padding = spinner.shared.params.borrow().footprint_padding;
         let padded = |value: f32| if value == 0.0 { 0.0 } else { f64::from(value.abs()) + padding };
         let reaches: Vec<_> = points.iter().map(|point| padded(point.x).hypot(padded(point.y))).collect();
@@ -113,7 +110,11 @@ pub fn follow_footprint(spinner: &mut Spinner, setter: Setter) -> Result<()> {
             return spinner.shared.refuse("refused a footprint: it needs three or more finite corners".into());
         }
         setter.set("robot_radius", reaches.into_iter().fold(0.0, f64::max).into(), spinner);
-    })?;
+    };
+    // Nav2 hears best-effort publishers too, but what a reliable one sends must not be lost.
+    for qos in [QosProfile::default(), QosProfile::default().best_effort()] {
+        spinner.subscribe("global_costmap/footprint", qos, take.clone())?;
+    }
     Ok(())
 }
 
