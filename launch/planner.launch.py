@@ -4,12 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, TimerAction
 from launch.conditions import evaluate_condition_expression
 from launch.events.process import ProcessExited
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
+
+from launch import Action, LaunchContext, LaunchDescription
 
 # The checkout, or share/gridway once installed.
 ROOT = Path(__file__).absolute().parent.parent

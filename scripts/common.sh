@@ -54,13 +54,18 @@ node_feature() {
   if [[ $ROS_DISTRO == jazzy ]] && has_ros_package nav2_msgs; then echo nav2; else echo ros; fi
 }
 
-# Usage: build_node dev|release. Builds both programs and exports GRIDWAY_BIN, the folder that holds them.
-build_node() {
+# Usage: cargo_with_node build|test dev|release. Either builds both programs, in the folder exported as GRIDWAY_BIN.
+cargo_with_node() {
   # r2r generates its bindings with libclang.
   need clang clang libclang-dev
   has_ros_package map_msgs || apt_install "ros-$ROS_DISTRO-map-msgs"
-  cargo build --manifest-path "$root/Cargo.toml" --config "$root/.cargo/config.toml" --locked --bins \
-    --profile "$1" --features "$(node_feature)"
-  GRIDWAY_BIN=${CARGO_TARGET_DIR:-$root/target}/${1/dev/debug}
+  cargo "$1" --manifest-path "$root/Cargo.toml" --config "$root/.cargo/config.toml" --locked \
+    --profile "$2" --features "$(node_feature)"
+  GRIDWAY_BIN=${CARGO_TARGET_DIR:-$root/target}/${2/dev/debug}
   export GRIDWAY_BIN
+}
+
+# Usage: build_node dev|release
+build_node() {
+  cargo_with_node build "$1"
 }

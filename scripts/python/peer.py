@@ -28,7 +28,9 @@ RVIZ = QoSProfile(depth=5)
 class Peer:
     """Nothing runs in the background: callbacks and timers run while `wait_for` or `spin` does."""
 
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, raw_paths: bool = False) -> None:
+        """With `raw_paths`, paths stay as bytes for `ros_messages.raw_path`: rclpy takes longer to decode one than the
+        node takes to plan it."""
         self.node = rclpy.create_node("peer", namespace=namespace, start_parameter_services=False, enable_rosout=False)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
@@ -36,7 +38,7 @@ class Peer:
         self._clients: dict[str, Any] = {}
         self._robot_timer: Any = None
         history = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.paths = self.record(Path, "plan", history)
+        self.paths = self.record(Path, "plan", history, raw_paths)
         self.statuses = self.record(DiagnosticStatus, "plan_status", history)
         self._statuses_read = 0
 
@@ -62,10 +64,10 @@ class Peer:
         while (left := end - time.monotonic()) > 0:
             self.executor.spin_once(timeout_sec=left)
 
-    def record(self, kind: type, topic: str, qos: QoSProfile = LATCHED) -> list[Any]:
+    def record(self, kind: type, topic: str, qos: QoSProfile = LATCHED, raw: bool = False) -> list[Any]:
         """A list to which the topic's messages are added."""
         messages: list[Any] = []
-        self.node.create_subscription(kind, topic, messages.append, qos)
+        self.node.create_subscription(kind, topic, messages.append, qos, raw=raw)
         return messages
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile = RVIZ, listeners: int = 1) -> Any:

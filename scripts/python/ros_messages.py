@@ -2,6 +2,7 @@
 
 import array
 import math
+import struct
 from collections.abc import Sequence
 
 import numpy as np
@@ -87,6 +88,15 @@ def cells_of(message: OccupancyGrid) -> np.ndarray:
 
 def points_of(path: Path) -> np.ndarray:
     return np.array([(each.pose.position.x, each.pose.position.y) for each in path.poses]).reshape(-1, 2)
+
+
+def raw_path(message: bytes) -> tuple[float, np.ndarray]:
+    """The stamp and the points of a serialized path in the frame `map`, whose name fixes the layout."""
+    seconds, nanoseconds, frame, count = struct.unpack_from("<4xiI4x4sI", message)
+    if frame != b"map\0":
+        raise ValueError(f"a path's frame begins {frame!r}")
+    points = np.ndarray((count, 2), "<f8", message, 44, (72, 8)) if count else np.empty((0, 2))
+    return seconds + nanoseconds * 1e-9, points
 
 
 def yaw_of(stamped: PoseStamped) -> float:

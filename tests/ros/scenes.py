@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from ros_messages import clearance, click, grid, points_of, pose
+from ros_messages import clearance, click, grid, patch, points_of, pose
 
 START, GOAL = (1.0, 1.5), (9.0, 1.5)
 RADIUS = 0.22
@@ -28,6 +28,10 @@ def hall():
 def fresh(cells, **options):
     """A map stamped now."""
     return grid(cells, stamp=time.time(), **options)
+
+
+def shut_south_door():
+    return patch(100, 18, np.full((24, 2), 100), stamp=time.time())
 
 
 def door(path):

@@ -1,0 +1,6 @@
+//! The navigator's rules, on made-up clocks.
+
+mod frames;
+mod fuzz;
+mod rig;
+mod rules;
