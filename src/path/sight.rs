@@ -13,6 +13,8 @@ use crate::map::{Cell, EDGE_SLACK};
 const PLAY: f64 = 1e-6;
 /// Positions are fixed-point numbers with 32 bits of fraction.
 const ONE: i64 = 1 << 32;
+/// [`PLAY`] in fixed point.
+const HAIR: i64 = (PLAY * ONE as f64) as i64;
 
 /// Judges lines on a cost grid. Their ends must lie on the map.
 pub(crate) struct Sight<'a> {
@@ -98,16 +100,29 @@ impl<'a> Sight<'a> {
         (survey.is_safe && survey.cost <= budget).then_some(survey.cost)
     }
 
-    /// Goes along a line a tile at a time. If `IS_WARY`, it gives up once unsafe or over budget.
+    /// Surveys a line. If `IS_WARY`, it gives up once the line is unsafe or over budget.
+    #[inline]
     fn walk<const IS_WARY: bool>(&self, from: Spot, to: Spot, budget: f64) -> Survey {
-        const REFUSED: Survey = Survey { cost: f64::INFINITY, peak: 0, is_safe: false };
-        const STRIDE: i64 = TILE_STRIDE as i64;
         let length = (to - from).norm();
         let track = self.track(from, to);
+        let survey = self.follow::<IS_WARY>(&track, length, budget);
+        // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
+        let is_on_edge = track.slope.abs() < HAIR && track.v & (ONE - 1) < HAIR && track.v > ONE;
+        if !is_on_edge {
+            return survey;
+        }
+        let other = self.follow::<false>(&Track { v: track.v - ONE / 2, slope: 0, ..track }, length, budget);
+        Survey { cost: survey.cost.max(other.cost), ..survey }
+    }
+
+    /// Goes along a track a tile at a time.
+    fn follow<const IS_WARY: bool>(&self, track: &Track, length: f64, budget: f64) -> Survey {
+        const REFUSED: Survey = Survey { cost: f64::INFINITY, peak: 0, is_safe: false };
+        const STRIDE: i64 = TILE_STRIDE as i64;
         if track.end == track.u {
             let (x, y) = track.ordered((track.u >> 32) as i32, (track.v >> 32) as i32);
             let peak = self.grid.cost(Cell::new(x, y));
-            return Survey { cost: length, peak, is_safe: self.is_roomy(&track, track.u, track.end) };
+            return Survey { cost: length, peak, is_safe: self.is_roomy(track, track.u, track.end) };
         }
         let per_sum = self.per_cost * length / (track.end - track.u) as f64;
         // Cell costs, each times how far `u` advances in the cell.
@@ -126,12 +141,12 @@ impl<'a> Sight<'a> {
             let uniform = uniform_at(v).filter(|&cost| uniform_at(next_v) == Some(cost));
             let (part, highest) = match uniform {
                 Some(cost) => (i64::from(cost) * (next_u - u), cost),
-                None => self.integrate(&track, (u, v), (next_u, next_v)),
+                None => self.integrate(track, (u, v), (next_u, next_v)),
             };
             sum += part;
             peak = peak.max(highest);
             let is_tight = uniform.is_none() && highest >= self.grid.roomy_below;
-            if IS_WARY && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(&track, u, next_u))) {
+            if IS_WARY && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(track, u, next_u))) {
                 return REFUSED;
             }
             (u, v, tile_u) = (next_u, next_v, tile_u + 1);
@@ -190,7 +205,7 @@ impl<'a> Sight<'a> {
 
     /// Whether the sliding square meets only passable cells between two places of a track.
     fn is_roomy(&self, track: &Track, from: i64, to: i64) -> bool {
-        const REACH: i64 = ONE / 2 - (PLAY * ONE as f64) as i64;
+        const REACH: i64 = ONE / 2 - HAIR;
         let geometry = self.grid.geometry();
         let (u_size, v_size) = track.ordered(geometry.width() as i64, geometry.height() as i64);
         let (u_stride, v_stride) = track.ordered(1, geometry.width());

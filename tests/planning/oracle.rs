@@ -81,7 +81,11 @@ fn centre(cell: Cell) -> Place {
 }
 
 fn steps(grid: &CostGrid, poses: &[Pose]) -> Vec<(Place, Place)> {
-    let places: Vec<Place> = poses.iter().map(|pose| grid.geometry().to_grid(pose.position).into()).collect();
+    // Rounding may put a pose that is on the map's edge a hair outside it.
+    let on_grid = |pose: &Pose| {
+        grid.geometry().to_grid(pose.position).map(|along| if along.abs() < 1e-9 { 0.0 } else { along }).into()
+    };
+    let places: Vec<Place> = poses.iter().map(on_grid).collect();
     places.windows(2).map(|pair| (pair[0], pair[1])).collect()
 }
 
@@ -142,7 +146,8 @@ pub fn check_path(planner: &Planner, plan: &Plan, start: Pose, goal: Pose) -> Re
         }
         for cell in Region::from(cell_at(a)).grown(radius as i32 + 3).intersection(geometry.bounds()).cells() {
             let is_barred = if is_escaping { is_wall(cell) } else { grid.cost(cell) >= 253 };
-            if is_barred && clip(a, b, cell).is_some() {
+            // A start on a wall's very edge touches it, and no path can help that.
+            if is_barred && clip(a, b, cell).is_some_and(|(_, leave)| index > 0 || leave > 1e-9) {
                 return Err(format!("step {index} from {a:?} to {b:?} touches {cell:?}"));
             }
             if is_wall(cell) && !is_escaping {

@@ -96,6 +96,13 @@ fn a_long_route_with_little_to_spare_still_gets_round_corners() {
 }
 
 #[test]
+fn a_path_does_not_ride_the_edge_of_dearer_cells() {
+    let map = drawn_on(geometry(100, 100, 0.05, Pose::default()), |_, y| if y < 40 { 60 } else { 0 });
+    let plan = planner_on(map, Params::default()).plan(at(1.0, 2.0), at(4.0, 2.0));
+    assert!(plan.poses[1..plan.poses.len() - 1].iter().all(|pose| pose.position.y > 2.0 + 1e-6));
+}
+
+#[test]
 fn a_narrow_l_corridor_keeps_the_radius() {
     let is_corridor =
         |x, y| ((10..90).contains(&x) && (10..22).contains(&y)) || ((78..90).contains(&x) && (10..90).contains(&y));
