@@ -217,7 +217,7 @@ impl TiledSearch {
             if key >= best.min(LIMIT) {
                 return if best < LIMIT { Ok(best) } else { Err(Unsolved::OutOfRange) };
             }
-            if visits % VISITS_PER_POLL == 0 && !keep_going() {
+            if visits.is_multiple_of(VISITS_PER_POLL) && !keep_going() {
                 return Err(Unsolved::Stopped);
             }
             self.open.pop();
