@@ -31,7 +31,7 @@ def bridge() -> Action:
     config = str(SIM / "bridge.yaml")
     if "ros_gz_bridge" in get_packages_with_prefixes():
         return Node(package="ros_gz_bridge", executable="parameter_bridge", parameters=[{"config_file": config}])
-    return ExecuteProcess(cmd=[str(SIM / "bridge.py"), config], output="screen", on_exit=Shutdown())
+    return ExecuteProcess(cmd=["python3", str(SIM / "bridge.py"), config], output="screen", on_exit=Shutdown())
 
 
 def generate_launch_description() -> LaunchDescription:

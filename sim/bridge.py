@@ -6,6 +6,7 @@ Gazebo's bindings.
 """
 
 import contextlib
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -97,6 +98,8 @@ def main() -> None:
         connect(ros, gazebo, entry)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(ros)
+    # Ctrl-C may come twice, from the terminal and from launch.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     for topic in gazebo.subscribed_topics():
         gazebo.unsubscribe(topic)
 
