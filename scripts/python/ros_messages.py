@@ -108,20 +108,24 @@ def values_of(status: DiagnosticStatus) -> dict[str, str]:
 
 
 def clearance(
-    points: np.ndarray, cells: np.ndarray, resolution: float = 0.05, origin: Sequence[float] = (0, 0)
+    points: np.ndarray,
+    cells: np.ndarray,
+    resolution: float = 0.05,
+    origin: Sequence[float] = (0, 0),
+    reach: float = 0.5,
 ) -> float:
-    """The least distance from a path to the centre of a wall cell, exact up to half a metre. It shares no code with
+    """The least distance from a path to the centre of a wall cell, or `reach` if that is less. It shares no code with
     the planner, so it can judge the planner's paths."""
-    least, margin = 0.5, math.ceil(0.5 / resolution) + 1
     spots = (points - origin) / resolution - 0.5
-    for first in range(0, max(len(spots) - 1, 1), 32):
-        piece = spots[first : first + 33]
-        left, bottom = np.maximum(piece.min(axis=0) - margin, 0).astype(int)
-        right, top = np.maximum(piece.max(axis=0) + margin + 1, 0).astype(int)
-        walls = np.argwhere(cells[bottom:top, left:right] >= 65)[:, None, ::-1] + (left, bottom)
-        if len(walls):
-            steps = np.diff(piece, axis=0, append=piece[-1:])
-            shares = ((walls - piece) * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=1), 1e-18)
-            gaps = walls - piece - np.clip(shares, 0, 1)[..., None] * steps
-            least = min(least, float(np.linalg.norm(gaps, axis=2).min()) * resolution)
-    return least
+    # Pieces of eight segments, each compared with the cells of a square around its middle.
+    pieces = spots[np.minimum(np.arange(0, len(spots), 8)[:, None] + np.arange(9), len(spots) - 1)]
+    half = math.ceil(reach / resolution + np.abs(pieces - pieces[:, 4:5]).max()) + 1
+    square = pieces[:, 4, :, None].astype(int) + np.arange(-half, half + 1)
+    columns, rows = square[:, 0].clip(0, cells.shape[1] - 1), square[:, 1].clip(0, cells.shape[0] - 1)
+    piece, row, column = np.nonzero(cells[rows[:, :, None], columns[:, None, :]] >= 65)
+
+    corners = pieces[piece] @ (1, 1j)
+    to_walls = (columns[piece, column] + 1j * rows[piece, row])[:, None] - corners[:, :-1]
+    steps = np.diff(corners)
+    shares = (to_walls * steps.conj()).real / np.maximum(np.abs(steps) ** 2, 1e-18)
+    return float(np.min(np.abs(to_walls - shares.clip(0, 1) * steps) * resolution, initial=reach))

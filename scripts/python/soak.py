@@ -1,7 +1,7 @@
 """Floods the node with maps, patches, TF and goals, and checks every path that comes back.
 
 Two walls cross the map. Each new map moves the door in the first, so a path shows which map it was planned on, and a
-patch then shuts one of the two doors in the second. Every few seconds the flood pauses after a last goal, whose answer
+patch then shuts one of the doors in the second. Every few seconds the flood pauses after a last goal, whose answer
 must be safe on exactly the map and patch in force.
 """
 
@@ -20,7 +20,8 @@ from ros_messages import clearance, grid, patch, pose, raw_path, transform
 
 SIDE, RESOLUTION, RADIUS = 2000, 0.05, 0.22
 MOVING_WALL, PATCHED_WALL, DOOR = 700, 1300, 20
-PATCHED_DOORS = (600, 1400)
+# Patches shut the first two in turn. One can overtake its map, so a third is always open.
+PATCHED_DOORS = (600, 1400, 1000)
 # The cells cut from the left and the bottom of each size of map.
 CROPS = ((0, 0), (40, 100), (120, 16))
 ROUND_SECONDS = 5.0
@@ -39,7 +40,7 @@ class World:
     until: float = math.inf
 
     def allows(self, points: np.ndarray) -> bool:
-        return clearance(points, self.cells, RESOLUTION, self.origin) >= RADIUS - 1e-6
+        return clearance(points, self.cells, RESOLUTION, self.origin, RADIUS) >= RADIUS - 1e-6
 
 
 @dataclass

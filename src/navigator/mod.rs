@@ -24,9 +24,13 @@ use world::World;
 
 /// How long a path that is blocked, or may be, stays out while a search runs.
 pub const GRACE: Duration = Duration::from_millis(100);
+/// How often the robot's pose is looked at while there is a goal.
+const ROBOT_TICK: Duration = Duration::from_millis(50);
+/// How often a scan that came before its transform is tried again.
+const SCAN_TICK: Duration = Duration::from_millis(10);
 
 /// Hand it every event that has arrived with [`handle`](Self::handle), then call [`step`](Self::step) once: that is
-/// how bursts coalesce. While it [`is_busy`](Self::is_busy), keep calling `step` so that it sees the robot move.
+/// how bursts coalesce. Step again by [`next_step_in`](Self::next_step_in), so that it sees the robot move.
 pub struct Navigator {
     world: World,
     frames: Frames,
@@ -112,9 +116,9 @@ impl Navigator {
         had_goal
     }
 
-    /// Whether time or the robot's motion can make something due.
-    pub fn is_busy(&self) -> bool {
-        !self.goal.is_empty() || self.world.has_waiting_scans()
+    /// How soon to step again though no event comes, as time and TF can make something due. `None` if they cannot.
+    pub fn next_step_in(&self) -> Option<Duration> {
+        if self.world.has_waiting_scans() { Some(SCAN_TICK) } else { (!self.goal.is_empty()).then_some(ROBOT_TICK) }
     }
 
     /// The map's frame, which is that of every path.

@@ -135,3 +135,49 @@ impl Queue {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::{Geometry, OccupancyMap, Patch, Pose};
+    use crate::navigator::{Stamp, Stamped};
+
+    fn stamped<T>(data: T) -> Stamped<T> {
+        Stamped { frame: String::new(), stamp: Stamp::ZERO, data }
+    }
+
+    fn map(value: i8) -> Event {
+        let geometry = Geometry::new(1, 1, 1.0, Pose::default()).unwrap();
+        Event::Map(stamped(OccupancyMap::new(geometry, vec![value]).unwrap()))
+    }
+
+    fn patch(bytes: usize) -> Event {
+        Event::Patch(stamped(Patch { x: 0, y: 0, width: 1, height: 1, data: vec![0; bytes] }))
+    }
+
+    /// The value of each map, and `None` for each patch.
+    fn take(inbox: &Inbox) -> Vec<Option<i8>> {
+        let value = |input| if let Input::Event(Event::Map(map)) = input { Some(map.data.data()[0]) } else { None };
+        inbox.take(Duration::from_secs(30), false).unwrap().0.into_iter().map(value).collect()
+    }
+
+    #[test]
+    fn only_the_newest_map_waits_and_a_second_copy_stays_ahead_of_its_patches() {
+        let inbox = Inbox::default();
+        [map(1), map(2), patch(1), map(2)].into_iter().for_each(|event| inbox.send(event));
+        assert_eq!(take(&inbox), [Some(2), None]);
+    }
+
+    #[test]
+    fn a_full_inbox_stops_the_search_and_holds_the_sender_back() {
+        let inbox = Inbox::default();
+        inbox.send(patch(MAX_BYTES));
+        assert_eq!(inbox.backlog(), Backlog::Stop);
+        std::thread::scope(|scope| {
+            scope.spawn(|| inbox.send(map(7)));
+            std::thread::sleep(Duration::from_millis(50));
+            assert_eq!(take(&inbox), [None]);
+            assert_eq!(take(&inbox), [Some(7)]);
+        });
+    }
+}

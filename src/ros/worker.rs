@@ -10,8 +10,7 @@ use super::outputs::Outputs;
 use super::{Result, lock};
 use crate::navigator::{Backlog, GRACE, Navigator};
 
-/// How often the robot's pose is looked at while there is a goal.
-const BUSY_TICK: Duration = Duration::from_millis(20);
+/// Keeps the diagnostics current.
 const IDLE_TICK: Duration = Duration::from_millis(250);
 
 struct Worker {
@@ -57,7 +56,7 @@ impl Worker {
         if self.job.is_some() {
             return Duration::ZERO;
         }
-        let tick = if self.navigator.is_busy() { BUSY_TICK } else { IDLE_TICK };
+        let tick = self.navigator.next_step_in().unwrap_or(IDLE_TICK);
         self.costmap.due_in(&self.navigator).map_or(tick, |due| due.min(tick))
     }
 

@@ -90,7 +90,12 @@ def test_clearing_forgets_the_marks_that_it_is_meant_to(peer, start_node):
         (ClearCostmapAroundRobot, "around", {"reset_distance": 3.0}, [far]),
         (ClearCostmapExceptRegion, "except", {"reset_distance": 3.0}, [near]),
         (ClearCostmapAroundPose, "around_pose", {"pose": pose(0, 2, frame="base_link"), "reset_distance": 1.0}, [near]),
-        (ClearCostmapAroundPose, "around_pose", {"pose": pose(0, 2, frame="moon"), "reset_distance": 99.0}, [near, far]),
+        (
+            ClearCostmapAroundPose,
+            "around_pose",
+            {"pose": pose(0, 2, frame="moon"), "reset_distance": 99.0},
+            [near, far],
+        ),
         (ClearCostmapExceptRegion, "except", {"reset_distance": math.nan}, [near, far]),
     ]:
         scan_until(peer, both, lambda: cost_at(peer, *near) == cost_at(peer, *far) == 254)
