@@ -59,9 +59,12 @@ cargo_with_node() {
   # r2r generates its bindings with libclang.
   need clang clang libclang-dev
   has_ros_package map_msgs || apt_install "ros-$ROS_DISTRO-map-msgs"
+  local target=${CARGO_TARGET_DIR:-$root/target}
+  # On going back to a ROS 2 that it has built for before, r2r would reuse its bindings but lose simulated time.
+  rm -f "$target"/*/build/r2r-*/out/*/done
   cargo "$1" --manifest-path "$root/Cargo.toml" --config "$root/.cargo/config.toml" --locked \
-    --profile "$2" --features "$(node_feature)"
-  GRIDWAY_BIN=${CARGO_TARGET_DIR:-$root/target}/${2/dev/debug}
+    --target-dir "$target" --profile "$2" --features "$(node_feature)"
+  GRIDWAY_BIN=$target/${2/dev/debug}
   export GRIDWAY_BIN
 }
 

@@ -10,7 +10,8 @@ use crate::map::Pose;
 use crate::navigator::{Outcome, Stamp};
 
 const ARROW: Vector3 = Vector3 { x: 0.5, y: 0.1, z: 0.1 };
-const LETTERS: Vector3 = Vector3 { x: 0.0, y: 0.0, z: 0.3 };
+/// RViz takes x for the width of a space, and z for the height of a letter.
+const LETTERS: Vector3 = Vector3 { x: 0.1, y: 0.0, z: 0.3 };
 const GREEN: ColorRGBA = ColorRGBA { r: 0.1, g: 0.7, b: 0.2, a: 1.0 };
 const BLUE: ColorRGBA = ColorRGBA { r: 0.1, g: 0.4, b: 0.9, a: 1.0 };
 const RED: ColorRGBA = ColorRGBA { r: 0.9, g: 0.1, b: 0.1, a: 1.0 };
