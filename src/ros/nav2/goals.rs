@@ -20,8 +20,10 @@ pub const ABORTED: i8 = GoalStatus::STATUS_ABORTED as i8;
 const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Results that nobody has asked for yet.
 const MAX_UNCOLLECTED: usize = 10_000;
-/// Results that were delivered are kept for a second reader, and listed on the status topic.
-const RECENT: usize = 16;
+/// Results that were delivered are kept for a second reader.
+const MAX_COLLECTED: usize = 16;
+/// Every client decodes the whole status list twice for each goal, so it names few goals that have ended.
+const LISTED: usize = 4;
 
 /// A client's request for a result, which is given the goal's status and its answer.
 pub type Waiter = Box<dyn FnOnce(i8, Arc<Answer>) + Send>;
@@ -117,14 +119,14 @@ impl Goals {
             self.uncollected_poses -= oldest.answer.poses.len();
             self.uncollected.pop_front();
         }
-        self.collected.drain(..self.collected.len().saturating_sub(RECENT));
+        self.collected.drain(..self.collected.len().saturating_sub(MAX_COLLECTED));
         self.collected.retain(is_fresh);
         self.uncollected.len() + self.collected.len() < before
     }
 
     /// The live goals and the last few that ended.
     pub fn statuses(&self) -> Vec<GoalStatus> {
-        let ended = self.collected.iter().chain(self.uncollected.iter().rev().take(RECENT));
+        let ended = [&self.collected, &self.uncollected].into_iter().flat_map(|goals| goals.iter().rev().take(LISTED));
         let live = self.live.iter().map(|goal| (&goal.info, if goal.query.is_some() { ACCEPTED } else { EXECUTING }));
         let all = ended.map(|goal| (&goal.info, goal.status)).chain(live);
         all.map(|(info, status)| GoalStatus { goal_info: info.clone(), status }).collect()
@@ -161,7 +163,7 @@ mod tests {
             let mut goals = Goals::default();
             (0..count).for_each(|number| finish(&mut goals, number, poses));
             assert!(!goals.knows(&id(0)) && goals.knows(&id(1)));
-            assert!(goals.statuses().len() <= RECENT);
+            assert!(goals.statuses().len() <= LISTED);
         }
     }
 }
