@@ -163,7 +163,7 @@ def read_entries(source: bytes, namespace: str) -> list[tuple[list[str], Any]]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         hint = " (it holds a no-break space)" if "\N{NO-BREAK SPACE}".encode() in source else ""
         raise SettingsError(f"it is not YAML{hint}: {error}".replace('in "<byte string>", ', "")) from None
-    entries = []
+    entries: list[tuple[list[str], Any]] = []
     for _ in range(MAX_SETTINGS):
         if not waiting:
             return entries
