@@ -19,8 +19,8 @@ def room(south_open=True, north_open=True):
 
 
 def hall():
-    """As wide as the room and 200 m long, with its one door at the far end."""
-    cells = np.zeros((4000, 200), np.int8)
+    """As wide as the room and as long as a map may be, with its one door at the far end."""
+    cells = np.zeros((65_535, 200), np.int8)
     cells[:-30, 100:102] = 100
     return cells
 
@@ -70,7 +70,7 @@ def plan_across(peer, by_tf=False):
 
 
 def begin_endless_search(peer):
-    """Leaves a path out while the node searches for a goal that iterative deepening needs minutes to reach."""
+    """Leaves a path out while the node searches for a goal that iterative deepening needs many seconds to reach."""
     peer.send_map(fresh(hall()))
     peer.send_click(click(*START))
     assert peer.set_params(algorithm="iddfs", max_planning_time=600.0).successful

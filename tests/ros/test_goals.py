@@ -187,6 +187,6 @@ def test_long_make_plan_does_not_hold_up_the_goal(peer, start_node):
     peer.send_goal(pose(1.3, 1.5))
     peer.latest_path(joins(START, (1.3, 1.5)))
     assert not reply.done()
-    assert peer.set_params(algorithm="astar").successful
+    peer.send_map(fresh(room()))
     peer.wait_for(reply.done)
     assert joins(START, GOAL)(reply.result().plan)
