@@ -40,14 +40,13 @@ impl Route {
         Self { plan, current: true, checked: revision, blocked_since: None, along, foot }
     }
 
-    /// Finds the robot on the path. It looks only as far along as the robot can have come, so that a later stretch
-    /// on the other side of a thin wall is not taken for progress.
+    /// Finds the robot on the path. It looks only as far along as the robot can have come, and on from there while
+    /// that comes nearer, so that a later stretch on the other side of a thin wall is not taken for progress.
     pub fn track(&mut self, robot: Point) {
-        let reach = 2.0 * (robot - self.foot.point).norm();
-        let first = self.along.partition_point(|along| *along < self.foot.along - reach).saturating_sub(1);
-        let end = self.along.partition_point(|along| *along <= self.foot.along + reach);
-        let feet = (first..end).map(|pose| self.foot_on_segment(pose, robot));
-        self.foot = feet.min_by(|a, b| a.offset.total_cmp(&b.offset)).unwrap_or(self.foot);
+        let mut offset = f64::INFINITY;
+        while let Some(foot) = self.nearest_within_reach(robot).filter(|foot| foot.offset < offset) {
+            (self.foot, offset) = (foot, foot.offset);
+        }
     }
 
     /// The last pose that the robot has passed.
@@ -72,6 +71,13 @@ impl Route {
         plan.poses.drain(..first);
         plan.length = self.along[last] - self.along[first];
         plan
+    }
+
+    fn nearest_within_reach(&self, robot: Point) -> Option<Foot> {
+        let reach = 2.0 * (robot - self.foot.point).norm();
+        let first = self.along.partition_point(|along| *along < self.foot.along - reach).saturating_sub(1);
+        let end = self.along.partition_point(|along| *along <= self.foot.along + reach);
+        (first..end).map(|pose| self.foot_on_segment(pose, robot)).min_by(|a, b| a.offset.total_cmp(&b.offset))
     }
 
     fn foot_on_segment(&self, pose: usize, robot: Point) -> Foot {

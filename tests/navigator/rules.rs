@@ -122,6 +122,15 @@ fn a_goal_just_behind_a_wall_is_not_reached() {
 }
 
 #[test]
+fn a_robot_that_jumps_round_a_bend_is_found_in_one_step() {
+    let mut rig = Rig::new(Params { replan_distance: 10.0, ..Params::default() });
+    rig.place_robot((4.0, 5.5));
+    assert_eq!(rig.feed([map(room(true, false), 0), goal((5.9, 3.4))]), [Ok]);
+    rig.place_robot((5.9, 3.4));
+    assert_eq!(rig.step(), [Reached]);
+}
+
+#[test]
 fn straying_replans_once() {
     let mut rig = Rig::under_way(Params::default());
     rig.place_robot((1.0, 1.95));
