@@ -62,8 +62,8 @@ impl Polyline {
     }
 
     /// This line after `first`, which ends where it starts.
-    pub fn after(&self, first: Option<&Self>) -> Self {
-        let Some(mut whole) = first.cloned() else { return self.clone() };
+    pub fn after(self, first: Option<&Self>) -> Self {
+        let Some(mut whole) = first.cloned() else { return self };
         whole.points.reserve(self.points.len());
         whole.costs.reserve(self.points.len());
         for leg in 0..self.points.len() - 1 {

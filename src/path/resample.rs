@@ -48,11 +48,12 @@ impl Stations {
 pub(crate) fn resample(sight: &Sight, line: &Polyline, is_frugal: bool) -> Stations {
     let points = &line.points;
     let leg_lengths = points.windows(2).map(|leg| (leg[1] - leg[0]).norm());
-    let mut along = vec![0.0];
-    along.extend(leg_lengths.scan(0.0, |total, length| {
-        *total += length;
-        Some(*total)
-    }));
+    let mut total = 0.0;
+    let so_far = std::iter::once(0.0).chain(leg_lengths).map(|length| {
+        total += length;
+        total
+    });
+    let along: Vec<f64> = so_far.collect();
     let mut stations = Stations { runs: Vec::with_capacity(2 * points.len()), cost: 0.0, peak: 0 };
     let mut first = 0;
     // The corners that must be poses, the next one on top.

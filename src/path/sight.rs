@@ -5,6 +5,8 @@
 //! such a patch to any cell centre is one of those centres, so the line keeps the robot's radius
 //! from every wall just as they do.
 
+use std::hint::select_unpredictable;
+
 use super::Spot;
 use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Tile};
 use crate::map::{Cell, EDGE_SLACK};
@@ -15,6 +17,9 @@ const PLAY: f64 = 1e-6;
 const ONE: i64 = 1 << 32;
 /// [`PLAY`] in fixed point.
 const HAIR: i64 = (PLAY * ONE as f64) as i64;
+
+/// On a line up to this long, looking for tiles of one cost takes longer than reading its cells.
+const SHORT: i64 = 20 * ONE;
 
 /// Judges lines on a cost grid. Their ends must lie on the map.
 pub(crate) struct Sight<'a> {
@@ -44,6 +49,8 @@ struct Track {
     end: i64,
     /// The change of `v` for a cell of `u`.
     slope: i64,
+    /// The change of `u` for a cell of `v`, whichever way that goes.
+    run: f64,
 }
 
 impl Track {
@@ -53,9 +60,15 @@ impl Track {
     }
 
     #[inline(always)]
-    fn ordered<T>(&self, u: T, v: T) -> (T, T) {
-        if self.is_steep { (v, u) } else { (u, v) }
+    fn ordered<T: Copy>(&self, u: T, v: T) -> (T, T) {
+        swapped_if(self.is_steep, u, v)
     }
+}
+
+/// Lines run every way, so a branch here would often be guessed wrong.
+#[inline(always)]
+fn swapped_if<T: Copy>(is_swapped: bool, a: T, b: T) -> (T, T) {
+    (select_unpredictable(is_swapped, b, a), select_unpredictable(is_swapped, a, b))
 }
 
 impl<'a> Sight<'a> {
@@ -108,14 +121,19 @@ impl<'a> Sight<'a> {
         let survey = self.follow::<IS_WARY>(&track, length, budget);
         // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
         let is_on_edge = track.slope.abs() < HAIR && track.v & (ONE - 1) < HAIR && track.v > ONE;
-        if !is_on_edge {
-            return survey;
+        Survey {
+            cost: if is_on_edge { survey.cost.max(self.cost_below(track, length)) } else { survey.cost },
+            ..survey
         }
-        let other = self.follow::<false>(&Track { v: track.v - ONE / 2, slope: 0, ..track }, length, budget);
-        Survey { cost: survey.cost.max(other.cost), ..survey }
+    }
+
+    #[cold]
+    fn cost_below(&self, track: Track, length: f64) -> f64 {
+        self.follow::<false>(&Track { v: track.v - ONE / 2, slope: 0, ..track }, length, f64::INFINITY).cost
     }
 
     /// Goes along a track a tile at a time.
+    #[inline(always)]
     fn follow<const IS_WARY: bool>(&self, track: &Track, length: f64, budget: f64) -> Survey {
         const REFUSED: Survey = Survey { cost: f64::INFINITY, peak: 0, is_safe: false };
         const STRIDE: i64 = TILE_STRIDE as i64;
@@ -131,14 +149,16 @@ impl<'a> Sight<'a> {
         // A tile spans the centres of its cells, so it begins half a cell in.
         let tile_of = |at: i64| (((at - ONE / 2).max(0) >> 32) as u32 / TILE_STRIDE as u32) as i32;
         let (mut u, mut v, mut tile_u) = (track.u, track.v, tile_of(track.u));
+        let is_short = track.end - track.u <= SHORT;
         while u < track.end {
-            let next_u = track.end.min((i64::from(tile_u) + 1) * STRIDE * ONE + ONE / 2);
+            let tile_end = (i64::from(tile_u) + 1) * STRIDE * ONE + ONE / 2;
+            let next_u = if is_short { track.end } else { track.end.min(tile_end) };
             let next_v = track.v_at(next_u);
             let uniform_at = |v: i64| {
                 let (x, y) = track.ordered(tile_u, tile_of(v));
                 self.grid.uniform_cost(Tile { x, y })
             };
-            let uniform = uniform_at(v).filter(|&cost| uniform_at(next_v) == Some(cost));
+            let uniform = if is_short { None } else { uniform_at(v).filter(|&cost| uniform_at(next_v) == Some(cost)) };
             let (part, highest) = match uniform {
                 Some(cost) => (i64::from(cost) * (next_u - u), cost),
                 None => self.integrate(track, (u, v), (next_u, next_v)),
@@ -157,17 +177,15 @@ impl<'a> Sight<'a> {
     #[inline(always)]
     fn track(&self, from: Spot, to: Spot) -> Track {
         let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + (0.5 + EDGE_SLACK)) * ONE as f64) as i64;
-        let mut from = [fixed(from.x, self.limit.x), fixed(from.y, self.limit.y)];
-        let mut to = [fixed(to.x, self.limit.x), fixed(to.y, self.limit.y)];
-        let is_steep = (to[1] - from[1]).abs() > (to[0] - from[0]).abs();
-        if is_steep {
-            (from, to) = ([from[1], from[0]], [to[1], to[0]]);
-        }
-        if to[0] < from[0] {
-            (from, to) = (to, from);
-        }
-        let slope = ((to[1] - from[1]) as f64 / (to[0] - from[0]).max(1) as f64 * ONE as f64) as i64;
-        Track { is_steep, u: from[0], v: from[1], end: to[0], slope }
+        let from = (fixed(from.x, self.limit.x), fixed(from.y, self.limit.y));
+        let to = (fixed(to.x, self.limit.x), fixed(to.y, self.limit.y));
+        let is_steep = (to.1 - from.1).abs() > (to.0 - from.0).abs();
+        let (from, to) = (swapped_if(is_steep, from.0, from.1), swapped_if(is_steep, to.0, to.1));
+        let is_backward = to.0 < from.0;
+        let ((u, end), (v, end_v)) = (swapped_if(is_backward, from.0, to.0), swapped_if(is_backward, from.1, to.1));
+        let slope = ((end_v - v) as f64 / (end - u).max(1) as f64 * ONE as f64) as i64;
+        let run = (end - u) as f64 / (end_v - v).abs().max(1) as f64;
+        Track { is_steep, u, v, end, slope, run }
     }
 
     /// The sum of costs between two places of a track, and the highest of them.
@@ -199,8 +217,7 @@ impl<'a> Sight<'a> {
             (at, edge, v_at_edge) = (edge, edge + ONE, v_at_edge + track.slope);
         }
         count(end_u - at, end_v);
-        let crossed = if crossed == 0 { 0 } else { (crossed as f64 / track.slope.abs() as f64 * ONE as f64) as i64 };
-        (whole + crossed, peak)
+        (whole + (crossed as f64 * track.run) as i64, peak)
     }
 
     /// Whether the sliding square meets only passable cells between two places of a track.

@@ -9,8 +9,8 @@ const SLIDE_PRECISION: f64 = 4.0;
 
 /// Pulls a line taut from both ends. It never costs more than before.
 pub(crate) fn straighten(sight: &Sight, mut line: Polyline) -> Polyline {
-    let direct = || sight.shortcut(line.points[0], line.last(), line.cost() + ROUNDING);
-    if let Some(cost) = direct().filter(|&cost| cost <= (line.last() - line.points[0]).norm() + ROUNDING) {
+    let over_free_cells = (line.last() - line.points[0]).norm();
+    if let Some(cost) = sight.shortcut(line.points[0], line.last(), over_free_cells + ROUNDING) {
         let mut straight = Polyline::starting_at(line.points[0], 2);
         straight.push(line.last(), cost);
         return straight;

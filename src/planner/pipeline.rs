@@ -146,7 +146,7 @@ impl<'a> Pipeline<'a, '_> {
         {
             let allowed_excess = excess.min(course.allowed_excess / grid.geometry().resolution());
             return Ok(Choice {
-                shape: Shape::of(sight, line.after(escape), smooth),
+                shape: Shape::of(sight, line.clone().after(escape), smooth),
                 grid_cost,
                 allowed_excess,
                 is_kept: true,
@@ -171,11 +171,12 @@ impl<'a> Pipeline<'a, '_> {
         let (grid, smooth, sight) = (self.layers.grid(), self.params.smooth, &self.sight(ends));
         let Some(course) = previous.filter(|_| grid.is_passable(ends.cells[1])) else { return Ok(None) };
         let ahead = course.ahead_of(grid.geometry(), ends.spots, self.params.replan_distance, smooth);
-        let Some(ahead) = ahead.and_then(|points| steady::safe_line(sight, &points)) else { return Ok(None) };
-        let approach = [ends.spots[0], ahead.points[0]];
-        if let Some(direct) = steady::safe_line(sight, &approach).filter(|_| smooth) {
-            return Ok(Some(ahead.after(Some(&direct))));
+        let Some(ahead) = ahead else { return Ok(None) };
+        if smooth && let Some(direct) = steady::safe_line(sight, ends.spots[0], &ahead) {
+            return Ok(Some(direct));
         }
+        let Some(ahead) = steady::safe_line(sight, ahead[0], &ahead[1..]) else { return Ok(None) };
+        let approach = [ends.spots[0], ahead.points[0]];
         let join = grid.geometry().cell_at(to_world(grid.geometry(), approach[1]));
         let Some(join) = join.filter(|&join| self.components.reachable(grid, ends.cells[0]).contains(join)) else {
             return Ok(None);
@@ -183,7 +184,7 @@ impl<'a> Pipeline<'a, '_> {
         let path = self.router.route_plainly(grid, [ends.cells[0], join], None, self.budget)?;
         let line = along_cells(sight, &path, approach, smooth).0;
         let line = if smooth { straighten(sight, line) } else { line };
-        Ok(steady::safe_line(sight, &line.points).map(|line| ahead.after(Some(&line))))
+        Ok(steady::safe_line(sight, line.points[0], &line.points[1..]).map(|line| ahead.after(Some(&line))))
     }
 }
 

@@ -76,10 +76,10 @@ impl Course {
     }
 }
 
-/// The line through `points`, if every leg is safe.
-pub(super) fn safe_line(sight: &Sight, points: &[Spot]) -> Option<Polyline> {
-    let mut line = Polyline::starting_at(points[0], points.len());
-    for &point in &points[1..] {
+/// The line through `first` and `rest`, if every leg is safe.
+pub(super) fn safe_line(sight: &Sight, first: Spot, rest: &[Spot]) -> Option<Polyline> {
+    let mut line = Polyline::starting_at(first, rest.len() + 1);
+    for &point in rest {
         let survey = Some(sight.survey(line.last(), point)).filter(|survey| survey.is_safe)?;
         line.push(point, survey.cost);
     }

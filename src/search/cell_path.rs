@@ -10,7 +10,9 @@ pub struct CellPath {
 
 impl CellPath {
     pub fn new(start: Cell) -> Self {
-        Self { corners: vec![start] }
+        let mut corners = Vec::with_capacity(32);
+        corners.push(start);
+        Self { corners }
     }
 
     /// The route from `start` through each cell in turn.

@@ -15,6 +15,9 @@ use crate::map::{Cell, Region};
 const SIDE: usize = 64;
 const LAST: usize = SIDE - 1;
 
+/// The parts of a block whose cells are remembered, at an eighth of a byte a cell each.
+const PARTS_KEPT: usize = 3;
+
 /// A bit for each cell of a block.
 type Bits = [u64; SIDE];
 
@@ -25,6 +28,8 @@ type Edges = [u64; 4];
 struct Block {
     /// The parts that touch an edge.
     parts: Vec<Edges>,
+    /// The cells of the first few, unless the block is all one part.
+    cells: Vec<Bits>,
     /// No passable cell lies in a part that touches no edge.
     has_no_islands: bool,
     /// Where the first part is in `roots`.
@@ -78,17 +83,21 @@ impl Components {
         let mut must_join = false;
         while let Some(index) = self.stale.pop() {
             let mut open = self.open_cells(grid, index);
-            let mut parts = Vec::new();
+            let (mut parts, mut cells) = (Vec::new(), Vec::new());
             for y in 0..SIDE {
                 let edge = if y == 0 || y == LAST { u64::MAX } else { 1 | 1 << LAST };
                 while open[y] & edge != 0 {
                     let seed = (open[y] & edge).trailing_zeros() as usize;
-                    parts.push(take_part(&mut open, seed, y).1);
+                    let (part, edges) = take_part(&mut open, seed, y);
+                    if cells.len() < PARTS_KEPT && !(parts.is_empty() && open == [0; SIDE]) {
+                        cells.push(part);
+                    }
+                    parts.push(edges);
                 }
             }
             let block = &mut self.blocks[index];
             must_join |= parts != block.parts;
-            *block = Block { parts, has_no_islands: open == [0; SIDE], first: block.first, is_stale: false };
+            *block = Block { parts, cells, has_no_islands: open == [0; SIDE], first: block.first, is_stale: false };
         }
         if must_join {
             self.join();
@@ -135,14 +144,17 @@ impl Components {
     }
 
     fn root_of(&self, grid: &CostGrid, cell: Cell) -> Option<usize> {
-        self.root_of_block(self.block_of(cell)).or_else(|| self.flood_from(grid, cell).1)
+        self.known_root(cell).or_else(|| self.flood_from(grid, cell).1)
     }
 
-    /// The region of every passable cell of a block, if they have but one.
-    fn root_of_block(&self, index: usize) -> Option<usize> {
-        let block = &self.blocks[index];
-        let (first, others) = self.roots[block.first..][..block.parts.len()].split_first()?;
-        (block.has_no_islands && others.iter().all(|root| root == first)).then_some(*first)
+    /// The region of a passable cell, if its block tells that without a flood.
+    fn known_root(&self, cell: Cell) -> Option<usize> {
+        let block = &self.blocks[self.block_of(cell)];
+        let roots = &self.roots[block.first..][..block.parts.len()];
+        if block.has_no_islands && roots.windows(2).all(|pair| pair[0] == pair[1]) {
+            return roots.first().copied();
+        }
+        block.cells.iter().position(|cells| has(cells, cell)).map(|part| roots[part])
     }
 
     /// The cells of its block that a cell reaches within it, and their region.
@@ -166,12 +178,11 @@ impl Reachable<'_> {
         if !self.grid.is_passable(cell) {
             return false;
         }
-        let block = self.components.block_of(cell);
-        if let Some(root) = self.components.root_of_block(block) {
+        if let Some(root) = self.components.known_root(cell) {
             return self.root == Some(root);
         }
         // Remember the cells of each block that are known to be out of reach.
-        let has = |bits: &Bits, cell: Cell| bits[cell.y as usize % SIDE] >> (cell.x as usize % SIDE) & 1 != 0;
+        let block = self.components.block_of(cell);
         if self.flooded.get(&block).is_some_and(|beyond| has(beyond, cell)) {
             return false;
         }
@@ -184,6 +195,10 @@ impl Reachable<'_> {
         }
         is_reached
     }
+}
+
+fn has(bits: &Bits, cell: Cell) -> bool {
+    bits[cell.y as usize % SIDE] >> (cell.x as usize % SIDE) & 1 != 0
 }
 
 fn find(roots: &mut [usize], mut part: usize) -> usize {

@@ -50,7 +50,7 @@ pub(super) fn relax<S: Simd>(
                 }
                 let next = Row::new(simd, weights, &costs[(at + 1) ^ flip]);
                 let old = Lanes::load_array_ref(simd, &distances[(at + 1) ^ flip]);
-                values = row.step_to(&next, weights, values).min(old);
+                values = row.step_to(&next, weights, values, old);
                 is_new = (unsettled >> (at + 1) & 1 != 0) | values.simd_eq(old).any_false();
                 if !is_new {
                     break;
@@ -87,14 +87,15 @@ impl<S: Simd> Row<S> {
         }
     }
 
-    /// The best of the three moves into each cell of the next row.
+    /// The best of the three moves into each cell of the next row, and of its `old` distance.
     #[inline(always)]
-    fn step_to(&self, next: &Self, weights: Weights, values: Lanes<S>) -> Lanes<S> {
-        let straight = values + (self.straight + next.straight + weights.straight.base);
+    fn step_to(&self, next: &Self, weights: Weights, values: Lanes<S>, old: Lanes<S>) -> Lanes<S> {
+        let straight = (values + (self.straight + next.straight + weights.straight.base)) | next.blocked;
         // A diagonal passes the cell ahead of where it leaves and the cell behind where it arrives.
         let arriving = from_beside((values + self.diagonal) | next.blocked);
-        let diagonal = (arriving + (next.diagonal + weights.diagonal.base)) | self.blocked;
-        straight.min(diagonal) | next.blocked
+        let diagonal = (arriving + (next.diagonal + weights.diagonal.base)) | (self.blocked | next.blocked);
+        // The diagonals are ready last, and the next row waits for this.
+        straight.min(old).min(diagonal)
     }
 
     /// Whether two diagonals by way of the next row could beat two steps along this one. If not,

@@ -31,7 +31,7 @@ impl TiledSearch {
     /// through. `None` if that distance rests on costs that have changed.
     pub(super) fn trace(&mut self, grid: &CostGrid, distance: u32) -> Option<(CellPath, Vec<usize>)> {
         let mut descent = Descent { path: CellPath::new(self.target), distance, heading: STEPS[0] };
-        let mut nodes = Vec::new();
+        let mut nodes = Vec::with_capacity(32);
         while descent.distance > 0 {
             // A cell on a border lies in several tiles, and one of them gave it its distance.
             let cell = descent.path.end();
