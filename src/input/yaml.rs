@@ -32,7 +32,8 @@ impl Yaml {
             |error| {
                 // The library leaves the place out when it is the very start.
                 let place = error.location().filter(|at| at.index() == 0).map_or("", |_| " at the start of the file");
-                format!("bad YAML{place}: {}", last_chars(&error.to_string(), 300))
+                let hint = pasting_slip(text).unwrap_or_default();
+                format!("bad YAML{place}: {}{hint}", last_chars(&error.to_string(), 300))
             },
         )
     }
@@ -43,6 +44,20 @@ impl Yaml {
             _ => None,
         }
     }
+}
+
+/// What editors and web pages slip into a file, and the library's messages do not name.
+fn pasting_slip(text: &str) -> Option<String> {
+    (1..).zip(text.lines()).find_map(|(number, line)| {
+        let slip = match line.trim_start_matches(' ') {
+            line if line.trim_start().starts_with('#') => return None,
+            line if line.starts_with('\t') => "is indented with a tab, and YAML needs spaces",
+            line if line.starts_with("```") => "is a Markdown fence",
+            line if line.contains('\u{a0}') => "holds a no-break space",
+            _ => return None,
+        };
+        Some(format!("; line {number} {slip}"))
+    })
 }
 
 /// The library's messages begin with a path of keys, which may be of any length.
