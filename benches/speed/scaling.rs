@@ -13,7 +13,10 @@ use crate::textbook::{Textbook, pathfinding};
 use crate::workload::{Workload, name_of, pillars};
 
 pub fn with_map_size() {
-    table("Map size, on a hall of pillars", "cells a side | whole map ms | 4 m plan ms | plan across the map ms");
+    table(
+        "Map size, on a hall of pillars",
+        "cells a side | whole map ms | 4 m plan ms | plan across the map ms | million cells that it searched",
+    );
     for side in [200, 1265, 4000] {
         let map = pillars(side);
         let mut planner = Planner::new(Params::default());
@@ -23,16 +26,15 @@ pub fn with_map_size() {
             planner = Planner::new(Params::default());
             whole.0.push(timed(|| planner.set_map(copy)).1);
         }
+        let start = Pose::new(0.6, 0.6, 0.0);
         let mut median = |rounds: usize, goal: Pose| {
-            let mut plan = || assert_eq!(planner.plan(Pose::new(0.6, 0.6, 0.0), goal).status, Status::Ok);
+            let mut plan = || assert_eq!(planner.plan(start, goal).status, Status::Ok);
             (0..rounds).map(|_| timed(&mut plan).1).collect::<Times>().median()
         };
         let far = f64::from(side) * 0.05;
-        let times = [
-            whole.median(),
-            median(200, Pose::new(3.4, 3.45, 0.0)),
-            median(9, Pose::new(far - 0.6, (far / 8.0).floor() * 4.0 + 0.6, 0.0)),
-        ];
+        let across = Pose::new(far - 0.6, (far / 8.0).floor() * 4.0 + 0.6, 0.0);
+        let (near_ms, across_ms) = (median(200, Pose::new(3.4, 3.45, 0.0)), median(9, across));
+        let times = [whole.median(), near_ms, across_ms, planner.plan(start, across).expanded as f64 / 1e6];
         row(&side.to_string(), &times);
     }
 }
