@@ -31,7 +31,9 @@ BUILT_IN = {
     "bond_heartbeat_period": 0.1,
     "clearing": True,
     "costmap_update_timeout": 1,
+    "footprint_clearing_enabled": False,
     "global_frame": "map",
+    "inf_is_valid": True,
     "obstacle_min_range": 0,
     "raytrace_min_range": 0,
     "rolling_window": False,
@@ -41,7 +43,9 @@ BUILT_IN = {
 REASONS = {
     "clearing": "scans always clear the marks that they see through",
     "expected_planner_frequency": "plan_status gives the time of each plan",
+    "footprint_clearing_enabled": "what lies under the robot stays an obstacle, so filter its body out of the scan",
     "global_frame": "paths are in the frame of the map",
+    "inf_is_valid": "a reading of +Inf always clears",
     "max_obstacle_height": "scan returns mark at any height",
     "min_obstacle_height": "scan returns mark at any height",
     "publish_frequency": "the costmap goes out when it changes",
@@ -73,11 +77,14 @@ class Settings:
         self.label = label
         self.values: dict[str, Any] = {}
         self.unread: dict[str, Any] = {}
-        for keys, value in entries:
-            if "ros__parameters" not in keys[:-1]:
-                continue
-            split = keys.index("ros__parameters")
-            pattern, name = "/".join(keys[:split]), ".".join(keys[split + 1 :])
+        splits = [
+            (keys[:split], ".".join(keys[split + 1 :]), value)
+            for keys, value in entries
+            if "ros__parameters" in keys[:-1] and (split := keys.index("ros__parameters"))
+        ]
+        # nav2_bringup hands the file on with its keys sorted, so a wildcard yields to a name wherever it stands.
+        for block, name, value in sorted(splits, key=lambda entry: entry[0]):
+            pattern = "/".join(block)
             if addresses(pattern, node) or addresses(pattern, f"/{namespace}{node}"):
                 self.values[name] = value
                 # What a wildcard gives to every node need not be meant for this one.
@@ -87,6 +94,11 @@ class Settings:
     def take(self, name: str, default: Any = None) -> Any:
         self.unread.pop(name, None)
         return self.values.get(name, default)
+
+    def assume(self, name: str, default: Any) -> None:
+        """Where the file is silent, Nav2's default is named as if it stood there."""
+        if name not in self.values:
+            self.unread[name] = default
 
     def take_all(self, prefix: str) -> dict[str, Any]:
         names = [name for name in self.values if name.startswith(f"{prefix}.")]
@@ -144,11 +156,11 @@ def translate(source: bytes, namespace: str = "") -> Translation:
     read_robot(costmap, result)
     read_layers(costmap, result)
     read_planners(server, result)
-    for settings in (costmap, server):
-        if "use_sim_time" in settings.values:
-            result.params["use_sim_time"] = settings.switch("use_sim_time", False)
-    if "autostart_node" in server.values:
-        result.params["autostart_node"] = server.switch("autostart_node", False)
+    # Nav2 gives the costmap its server's clock, whatever the file says.
+    costmap.take("use_sim_time")
+    for name in ("use_sim_time", "autostart_node"):
+        if name in server.values:
+            result.params[name] = server.switch(name, False)
     result.params |= server.take_all("gridway")
     result.notes += [*costmap.not_honoured(), *server.not_honoured()]
     return result
@@ -229,6 +241,7 @@ def read_footprint(costmap: Settings) -> list[list[float]]:
 
 def read_layers(costmap: Settings, result: Translation) -> None:
     result.params["inflation_radius"] = 0.0
+    costmap.assume("track_unknown_space", False)
     seen: set[str] = set()
     for layer in costmap.names("plugins", list(DEFAULT_LAYERS)) + costmap.names("filters", []):
         kind = costmap.plugin(layer, DEFAULT_LAYERS.get(layer, ""))
@@ -284,6 +297,7 @@ def read_sources(costmap: Settings, layer: str, result: Translation) -> None:
         is_laser = costmap.text(f"{source}.data_type", "LaserScan") == "LaserScan"
         if is_laser and costmap.switch(f"{source}.marking", True) and result.params.get("scan_topic", topic) == topic:
             result.params["scan_topic"] = topic
+            costmap.assume(f"{layer}.footprint_clearing_enabled", True)
             for reach, default in (("obstacle_max_range", 2.5), ("raytrace_max_range", 3.0)):
                 result.params[reach] = max(costmap.number(f"{source}.{reach}", default), result.params.get(reach, 0))
         else:

@@ -72,6 +72,7 @@ def test_each_setting_is_honoured_or_named(run):
     }
     named = {line.split()[1] for line in result.stdout.splitlines() if "is not honoured" in line}
     in_costmap = "update_frequency seen.depth seen.rear seen.front.max_obstacle_height margin.cost_scaling_factr sonar"
+    in_costmap += " seen.footprint_clearing_enabled"
     in_server = "Fast.plugin Car.plugin Fast.tolerance Fast.allow_unknown"
     assert named == {f"global_costmap.{name}" for name in in_costmap.split()} | {
         f"planner_server.{name}" for name in in_server.split()
@@ -102,6 +103,24 @@ def test_blocks_are_found_as_ros_finds_them(run, name, encoding):
     text = f"{name}:\r\n  ros__parameters:\r\n    robot_radius: 0.4\r\n    inflation_layer.inflation_radius: 2.0\r\n"
     params = params_of(run(text.encode(encoding), "/r1"))
     assert (params["robot_radius"], params["inflation_radius"], params["planner_ids"]) == (0.41, 2, "GridBased")
+
+
+@pytest.mark.parametrize("wildcard", ["/**", "/**/global_costmap"])
+def test_a_wildcard_yields_to_a_name_wherever_it_stands(run, wildcard):
+    block = f"{wildcard}:\n  ros__parameters: {{robot_radius: 0.05}}\n"
+    assert [params_of(run(text))["robot_radius"] for text in (block + FILE, FILE + block)] == [0.31, 0.31]
+
+
+def test_the_clock_is_the_servers_and_never_the_costmaps(run):
+    text = with_costmap("use_sim_time: true")
+    assert "use_sim_time" not in run(text).stdout
+    assert params_of(run(text + "    use_sim_time: false\n"))["use_sim_time"] is False
+
+
+def test_a_default_of_nav2_that_is_not_honoured_is_named(run):
+    assert "track_unknown_space is not honoured" in run(FILE.replace("track_unknown_space: true", "")).stdout
+    agreeing = FILE.replace("observation_sources:", "footprint_clearing_enabled: false\n        observation_sources:")
+    assert params_of(result := run(agreeing)) and "footprint_clearing_enabled" not in result.stdout
 
 
 ALIASES = "k0: &k0 {a: 1}\n" + "".join(f"k{n + 1}: &k{n + 1} {{a: *k{n}, b: *k{n}}}\n" for n in range(30))
