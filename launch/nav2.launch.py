@@ -14,19 +14,22 @@ from launch.actions import (
     OpaqueFunction,
     SetLaunchConfiguration,
 )
+from launch.conditions import evaluate_condition_expression
 from launch.launch_description_sources import get_launch_description_from_python_launch_file
 from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node, PushRosNamespace
 from launch_ros.descriptions import ParameterFile
-from nav2_common.launch import ReplaceString
+from nav2_common.launch import ReplaceString, RewrittenYaml
 
 from launch import Action, LaunchContext, LaunchDescription
 
 HERE = Path(__file__).absolute().parent
 ARGUMENTS = {
     "params_file": ("", "Your Nav2 parameter file, unchanged. By default, the one of nav2_bringup."),
-    "map": ("", "A map file for Nav2's map server and AMCL. Without it, start localisation or SLAM yourself."),
+    "map": ("", "A map file for Nav2's map server and AMCL."),
+    "slam": ("False", "Run Nav2's slam_launch.py in place of the map server and AMCL."),
+    "use_localization": ("", "Whether to start either of those. By default, only if map or slam is given."),
     "namespace": ("", "The robot's namespace."),
     "use_sim_time": ("false", "Take the time from /clock."),
     "autostart": ("true", "Have the lifecycle manager activate the servers."),
@@ -71,8 +74,22 @@ def swap(actions: list[Action], planner: Node) -> list[Action] | None:
     return None
 
 
+def localization(bringup: Path, map_file: str, slam: bool) -> Action:
+    include = IncludeLaunchDescription(str(bringup / "launch" / f"{'slam' if slam else 'localization'}_launch.py"))
+    if slam or not map_file:
+        return GroupAction([include])
+    # Outside a container, a yaml_filename in the file would beat the map argument. TurtleBot3's files have one.
+    rewrites = {"map_server.ros__parameters.yaml_filename": map_file}
+    params_file = RewrittenYaml(source_file=LaunchConfiguration("params_file"), param_rewrites=rewrites)
+    return GroupAction([SetLaunchConfiguration("params_file", params_file), include])
+
+
 def navigation(context: LaunchContext) -> list[Action]:
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
+
+    def is_set(name: str) -> bool:
+        return evaluate_condition_expression(context, [LaunchConfiguration(name)])
+
     bringup, namespace = Path(get_package_share_directory("nav2_bringup")), given["namespace"].strip("/")
     params_file = Path(given["params_file"] or bringup / "params/nav2_params.yaml").expanduser()
     if not params_file.is_file():
@@ -82,8 +99,8 @@ def navigation(context: LaunchContext) -> list[Action]:
     actions = swap(actions, planner_server(context, params_file, namespace))
     if actions is None:
         raise RuntimeError(f"{stock} starts no nav2_planner node for gridway to replace")
-    if given["map"]:
-        actions.insert(0, GroupAction([IncludeLaunchDescription(str(bringup / "launch/localization_launch.py"))]))
+    if is_set("use_localization") if given["use_localization"] else given["map"] or is_set("slam"):
+        actions.insert(0, localization(bringup, given["map"], is_set("slam")))
     own_topics = ReplaceString(str(params_file), {"<robot_namespace>": f"/{namespace}".rstrip("/")})
     setup = [
         SetLaunchConfiguration("params_file", own_topics),
