@@ -6,7 +6,7 @@ Gazebo's bindings.
 """
 
 import contextlib
-import signal
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -98,10 +98,8 @@ def main() -> None:
         connect(ros, gazebo, entry)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(ros)
-    # Ctrl-C may come twice, from the terminal and from launch.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for topic in gazebo.subscribed_topics():
-        gazebo.unsubscribe(topic)
+    # Gazebo's threads cannot be stopped, and one that calls into Python while that winds down aborts the process.
+    os._exit(0)
 
 
 if __name__ == "__main__":
