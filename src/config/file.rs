@@ -1,4 +1,4 @@
-//! ROS parameter files: finding the blocks that apply to a node, as rcl does.
+//! ROS parameter files: finding the blocks that apply to a node.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -68,18 +68,26 @@ impl ParamFile {
 
     /// Whether any block applies to the node with this fully qualified name.
     pub fn addresses(&self, node: &str) -> bool {
-        self.patterns().any(|pattern| matches(pattern, node))
+        self.blocks_for(node).next().is_some()
     }
 
     /// What the file sets for the node with this fully qualified name. A bad value or a misspelt name is an error.
     pub fn settings_for(&self, node: &str) -> Result<Settings, FileError> {
         let mut settings = Settings::default();
-        for block in self.blocks.iter().filter(|block| matches(&block.pattern, node)) {
+        for block in self.blocks_for(node) {
             block
                 .add_to(&mut settings)
                 .map_err(|cause| FileError::new(&self.path, format!("in {}: {cause}", block.pattern)))?;
         }
         Ok(settings)
+    }
+
+    /// Those that rcl picks. A node with no block of its own also takes the one for its name outside any namespace,
+    /// as under Nav2's bringup: a large robot must not fall back to the default radius when it is given a namespace.
+    fn blocks_for<'a>(&'a self, node: &'a str) -> impl Iterator<Item = &'a Block> {
+        let has_own = self.patterns().any(|pattern| pattern != "/**" && matches(pattern, node));
+        let plain_name = node.rfind('/').filter(|_| !has_own).map(|slash| &node[slash..]);
+        self.blocks.iter().filter(move |block| matches(&block.pattern, node) || plain_name == Some(&block.pattern))
     }
 }
 

@@ -45,8 +45,8 @@ fn the_manual_lists_every_parameter_as_the_code_has_it() {
 fn blocks_apply_to_the_nodes_that_they_name() {
     let nodes = ["/planner", "/r1/planner", "/fleet/r1/planner", "/r1/other"];
     for (pattern, applies) in [
-        ("planner", [true, false, false, false]),
-        ("/planner", [true, false, false, false]),
+        ("planner", [true, true, true, false]),
+        ("/planner", [true, true, true, false]),
         ("/**", [true, true, true, true]),
         ("/*", [true, false, false, false]),
         ("/**/planner", [true, true, true, false]),
@@ -58,6 +58,14 @@ fn blocks_apply_to_the_nodes_that_they_name() {
         assert_eq!(nodes.map(|node| radius(block(pattern, "robot_radius: 1"), node) == 1.0), applies, "{pattern}");
     }
     assert_eq!(radius("/r1:\n  planner:\n    ros__parameters:\n      robot_radius: 1\n", "/r1/planner"), 1.0);
+}
+
+#[test]
+fn a_block_for_the_plain_name_serves_a_namespaced_node_that_has_none_of_its_own() {
+    let plain = block("planner", "robot_radius: 1");
+    for (other, expected) in [("/**", 1.0), ("/r2/planner", 1.0), ("/r1/planner", 2.0), ("/r1/**", 2.0)] {
+        assert_eq!(radius(block(other, "robot_radius: 2") + &plain, "/r1/planner"), expected, "{other}");
+    }
 }
 
 #[test]
