@@ -2,12 +2,15 @@
 
 import nav2_scenes  # noqa: F401  # isort: skip
 
+import time
+
 import pytest
 from nav2_msgs.action import FollowPath
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from scenes import door, fresh, plan_across, room, wait_for_log
+from ros_messages import pose, yaw_of
+from scenes import GOAL, door, fresh, plan_across, room, wait_for_log
 from std_srvs.srv import Trigger
 
 
@@ -66,6 +69,31 @@ def test_each_plan_is_a_goal_and_an_empty_one_cancels(peer, start_node):
         if node.is_alive:
             plan_across(peer)
             peer.wait_for(lambda: controller.door() == "south")
+
+
+def test_repeats_of_the_route_go_out_once_a_second_and_news_at_once(peer, start_node):
+    controller = Controller(peer)
+    start_node(follow_path_action="follow_path")
+    plan_across(peer)
+    peer.wait_for(lambda: controller.door() == "south")
+    offers, began = controller.offers, time.monotonic()
+    for count in range(20):
+        cells, plans = room(), len(peer.paths)
+        cells[-3, 3 + count] = 100
+        peer.send_map(fresh(cells))
+        peer.wait_for(lambda plans=plans: len(peer.paths) > plans)
+    peer.wait_for(lambda: controller.goal and controller.goal.request.path == peer.paths[-1], "the last repeat")
+    assert controller.offers - offers <= time.monotonic() - began + 1
+
+    # Were these held back, the eight would take as many seconds.
+    began = time.monotonic()
+    for yaw in (1, 2, 3, -1):
+        peer.send_goal(pose(*GOAL, yaw))
+        peer.wait_for(lambda yaw=yaw: abs(yaw_of(controller.goal.request.path.poses[-1]) - yaw) < 1e-6)
+    for is_open in (False, True, False, True):
+        peer.send_map(fresh(room(is_open, not is_open)))
+        peer.wait_for(lambda is_open=is_open: controller.door() == ("south" if is_open else "north"))
+    assert time.monotonic() - began < 3
 
 
 def test_a_controller_that_is_late_inactive_or_stuck(peer, start_node):

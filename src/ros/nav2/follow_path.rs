@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use nalgebra::Vector2;
 use r2r::action_msgs::msg::GoalInfo;
 use r2r::action_msgs::srv::CancelGoal;
+use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::msg::Path;
 use r2r::nav2_msgs::action::FollowPath::{GetResult, Goal, SendGoal};
 use r2r::unique_identifier_msgs::msg::UUID;
 use r2r::uuid::Uuid;
 use r2r::{Client, Node, QosProfile};
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::goals::ABORTED;
 use crate::input::quoted;
@@ -25,6 +27,11 @@ use crate::ros::{Result, Shared};
 
 /// How long the controller is given to answer, and how soon a path that it did not take is offered again.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// How often a path that only repeats the one being followed goes out, which is how often Nav2's tree sends one.
+/// Nearly every scan brings such a path, and at each goal DWB forgets which way it was turning.
+const REPEAT_PERIOD: Duration = Duration::from_secs(1);
+/// Metres by which a repeat may differ.
+const SAME_ROUTE: f64 = 0.05;
 
 struct Controller {
     shared: Arc<Shared>,
@@ -36,6 +43,8 @@ struct Controller {
     out: Vec<UUID>,
     /// The result of the newest.
     result: Option<BoxFuture<'static, r2r::Result<GetResult::Response>>>,
+    /// The path last taken, and when.
+    taken: (Path, Instant),
 }
 
 /// Returns the way to stop the controller at exit.
@@ -61,17 +70,21 @@ impl Controller {
             cancel_goal: node.create_client(&name("cancel_goal"), qos())?,
             out: Vec::new(),
             result: None,
+            taken: (Path::default(), Instant::now()),
         })
     }
 
     async fn run(mut self, mut paths: watch::Receiver<Path>) -> r2r::Result<()> {
-        let mut is_owed = false;
+        // When to offer a path that was held back or not taken.
+        let mut due = None;
         loop {
             tokio::select! {
                 changed = paths.changed() => if changed.is_err() { return Ok(()) },
-                () = tokio::time::sleep(PATIENCE), if is_owed => {}
+                () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
                 Some(result) = async { Some(self.result.as_mut()?.await) } => {
                     self.note_end(&result?);
+                    // A repeat that was held back is no reason to start again.
+                    due = None;
                     continue;
                 }
             }
@@ -79,8 +92,14 @@ impl Controller {
                 self.wait_until_up().await?;
             }
             let path = paths.borrow_and_update().clone();
+            let (followed, since) = &self.taken;
+            if self.result.is_some() && since.elapsed() < REPEAT_PERIOD && repeats(&path, followed) {
+                due = Some(*since + REPEAT_PERIOD);
+                continue;
+            }
             let is_empty = path.poses.is_empty();
-            is_owed = !is_empty && !self.offer(path).await?;
+            let is_owed = !is_empty && !self.offer(path).await?;
+            due = is_owed.then(|| Instant::now() + PATIENCE);
             // The path before must not be followed on, either, when its successor was not taken.
             if is_empty || is_owed {
                 self.cancel().await?;
@@ -109,10 +128,12 @@ impl Controller {
         let goal = Goal { path, controller_id: self.shared.params.borrow().controller_id.clone(), ..Goal::default() };
         self.out.drain(..self.out.len().saturating_sub(1));
         self.out.push(goal_id.clone());
-        let mut reply = self.send_goal.request(&SendGoal::Request { goal_id: goal_id.clone(), goal })?.boxed();
+        let request = SendGoal::Request { goal_id: goal_id.clone(), goal };
+        let mut reply = self.send_goal.request(&request)?.boxed();
         let refusal = match timeout(PATIENCE, &mut reply).await {
             Ok(Ok(SendGoal::Response { accepted: true, .. })) => {
                 self.result = Some(self.get_result.request(&GetResult::Request { goal_id })?.boxed());
+                self.taken = (request.goal.path, Instant::now());
                 return Ok(true);
             }
             Ok(_) => "rejected the path; is it active?",
@@ -146,4 +167,21 @@ impl Controller {
                 .refuse(format!("the controller gave up with error code {code} {message}; a new plan restarts it"));
         }
     }
+}
+
+/// Whether `path` runs along `followed`, in the same order and to the same last pose.
+fn repeats(path: &Path, followed: &Path) -> bool {
+    let place = |PoseStamped { pose, .. }: &PoseStamped| Vector2::new(pose.position.x, pose.position.y);
+    let mut steps = followed.poses.windows(2).map(|ends| (place(&ends[0]), place(&ends[1]))).peekable();
+    let mut is_on_the_way = |point: Vector2<f64>| {
+        let is_apart = |&(from, to): &(Vector2<f64>, Vector2<f64>)| {
+            let part = (point - from).dot(&(to - from)) / (to - from).norm_squared().max(f64::MIN_POSITIVE);
+            (from.lerp(&to, part.clamp(0.0, 1.0)) - point).norm() > SAME_ROUTE
+        };
+        while steps.next_if(is_apart).is_some() {}
+        steps.peek().is_some()
+    };
+    path.header.frame_id == followed.header.frame_id
+        && path.poses.last() == followed.poses.last()
+        && path.poses.iter().all(|pose| is_on_the_way(place(pose)))
 }
