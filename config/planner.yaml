@@ -57,6 +57,11 @@
     scan_topic: ""
     # Scan returns within this many metres mark obstacles.
     obstacle_max_range: 2.5
+    # Scan returns nearer than this many metres mark nothing.
+    obstacle_min_range: 0.0
+    # The corners of the robot's body in robot_frame, as in Nav2's footprint. Scan returns inside mark nothing.
+    # For example: "[[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]"
+    scan_blind_zone: ""
     # Scan rays clear marked obstacles within this many metres.
     raytrace_max_range: 3.0
     # A nav_msgs/OccupancyGrid topic whose walls are keepout zones.

@@ -17,6 +17,8 @@ import yaml
 MAX_BYTES = 1 << 20
 # Aliases can make a small file stand for a vast one.
 MAX_SETTINGS = 100_000
+# Nav2 draws a round robot with as many.
+CIRCLE_CORNERS = 16
 DEFAULT_LAYERS = {"static_layer": "StaticLayer", "obstacle_layer": "ObstacleLayer", "inflation_layer": "InflationLayer"}
 DEFAULT_TOLERANCES = {
     "NavfnPlanner": 0.5,
@@ -31,10 +33,8 @@ BUILT_IN = {
     "bond_heartbeat_period": 0.1,
     "clearing": True,
     "costmap_update_timeout": 1,
-    "footprint_clearing_enabled": False,
     "global_frame": "map",
     "inf_is_valid": True,
-    "obstacle_min_range": 0,
     "raytrace_min_range": 0,
     "rolling_window": False,
     "track_unknown_space": True,
@@ -43,7 +43,6 @@ BUILT_IN = {
 REASONS = {
     "clearing": "scans always clear the marks that they see through",
     "expected_planner_frequency": "plan_status gives the time of each plan",
-    "footprint_clearing_enabled": "what lies under the robot stays an obstacle, so filter its body out of the scan",
     "global_frame": "paths are in the frame of the map",
     "inf_is_valid": "a reading of +Inf always clears",
     "max_obstacle_height": "scan returns mark at any height",
@@ -66,6 +65,8 @@ class SettingsError(ValueError):
 class Translation:
     params: dict[str, Any] = field(default_factory=lambda: {"nav2": True})
     map_topic: str = "map"
+    # The robot's outline, with its padding.
+    body: list[list[float]] = field(default_factory=list)
     # One line for each thing that will differ from Nav2.
     notes: list[str] = field(default_factory=list)
 
@@ -209,13 +210,16 @@ def read_robot(costmap: Settings, result: Translation) -> None:
     padding = costmap.number("footprint_padding", 0.01)
     if corners := read_footprint(costmap):
         costmap.take("robot_radius")
-        radius = max(math.hypot(*(abs(value) + padding if value else 0 for value in corner)) for corner in corners)
+        result.body = [[value + math.copysign(padding, value) if value else 0 for value in each] for each in corners]
+        radius = max(math.hypot(*corner) for corner in result.body)
         result.notes.append(
             f"global_costmap.footprint is planned for as the circle around it, of radius {radius:.3f} m, "
             "so gaps that the robot fits only lengthwise are closed"
         )
     else:
         radius = costmap.number("robot_radius", 0.1) + padding
+        angles = [math.tau * corner / CIRCLE_CORNERS for corner in range(CIRCLE_CORNERS)]
+        result.body = [[radius * math.cos(angle), radius * math.sin(angle)] for angle in angles]
         if "robot_radius" not in costmap.values:
             result.notes.append("global_costmap has no robot_radius or footprint, so Nav2's default of 0.1 m is used")
     frame = costmap.text("robot_base_frame", "base_link")
@@ -297,7 +301,10 @@ def read_sources(costmap: Settings, layer: str, result: Translation) -> None:
         is_laser = costmap.text(f"{source}.data_type", "LaserScan") == "LaserScan"
         if is_laser and costmap.switch(f"{source}.marking", True) and result.params.get("scan_topic", topic) == topic:
             result.params["scan_topic"] = topic
-            costmap.assume(f"{layer}.footprint_clearing_enabled", True)
+            if costmap.switch(f"{layer}.footprint_clearing_enabled", True):
+                result.params["scan_blind_zone"] = str([[round(value, 4) for value in each] for each in result.body])
+            nearest = costmap.number(f"{source}.obstacle_min_range", 0)
+            result.params["obstacle_min_range"] = min(nearest, result.params.get("obstacle_min_range", nearest))
             for reach, default in (("obstacle_max_range", 2.5), ("raytrace_max_range", 3.0)):
                 result.params[reach] = max(costmap.number(f"{source}.{reach}", default), result.params.get(reach, 0))
         else:

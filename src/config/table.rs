@@ -3,6 +3,7 @@
 
 use super::Parameter;
 use super::value::Field;
+use crate::map::Outline;
 use crate::search::{Algorithm, Connectivity, Heuristic};
 
 macro_rules! parameters {
@@ -84,6 +85,10 @@ parameters! {
     scan_topic: String = String::new();
     /// Scan returns within this many metres mark obstacles.
     obstacle_max_range: f64 = 2.5, 0..=1000;
+    /// Scan returns nearer than this many metres mark nothing.
+    obstacle_min_range: f64 = 0.0, 0..=1000;
+    /// The corners of the robot's body in `robot_frame`, as in Nav2's `footprint`. Scan returns inside mark nothing.
+    scan_blind_zone: Outline = Outline::default();
     /// Scan rays clear marked obstacles within this many metres.
     raytrace_max_range: f64 = 3.0, 0..=1000;
     /// A `nav_msgs/OccupancyGrid` topic whose walls are keepout zones.

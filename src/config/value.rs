@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::input::{parse_switch, quoted};
+use crate::map::Outline;
 use crate::search::{Algorithm, Connectivity, Heuristic};
 
 /// A value of one of the ROS parameter types in use.
@@ -105,6 +106,16 @@ impl Field for String {
 
     fn from_value(value: &Value) -> Result<Self, String> {
         if let Value::Text(text) = value { Ok(text.clone()) } else { Err("must be text".into()) }
+    }
+}
+
+impl Field for Outline {
+    fn to_value(&self) -> Value {
+        Value::Text(self.to_string())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        value.to_string().parse()
     }
 }
 

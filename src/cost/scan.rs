@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Point3};
 
 use crate::Params;
-use crate::map::{MapError, Point};
+use crate::map::{MapError, Outline, Point};
 
 /// The fields of a `sensor_msgs/LaserScan` that place its readings.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,7 @@ impl Scan {
         if !sensor_to_map.to_homogeneous().iter().all(|value| value.is_finite()) {
             return Err(MapError::Scan("pose must be finite"));
         }
+        let marking = params.obstacle_min_range..=params.obstacle_max_range;
         let ray = |(index, &range): (usize, &f32)| {
             let is_seen = range.is_finite() && (laser.range_min..=laser.range_max).contains(&range);
             (is_seen || range == f32::INFINITY).then(|| {
@@ -59,11 +60,21 @@ impl Scan {
                 let range = f64::from(range.min(laser.range_max));
                 Ray {
                     clear_to: at(range.min(params.raytrace_max_range)),
-                    hit: (is_seen && range <= params.obstacle_max_range).then(|| at(range)),
+                    hit: (is_seen && marking.contains(&range)).then(|| at(range)),
                 }
             })
         };
         let rays = laser.ranges.iter().enumerate().filter_map(ray).collect();
         Ok(Self { origin: sensor_to_map.translation.vector.xy().into(), rays })
+    }
+
+    /// Forgets the hits on the robot's own body, whose outline is in the robot's frame.
+    pub fn overlook(&mut self, body: &Outline, robot_to_map: &Isometry3<f64>) {
+        let height = robot_to_map.translation.z;
+        for ray in &mut self.rays {
+            ray.hit.take_if(|hit| {
+                body.contains(robot_to_map.inverse_transform_point(&Point3::new(hit.x, hit.y, height)).xy())
+            });
+        }
     }
 }

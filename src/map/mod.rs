@@ -9,6 +9,7 @@ mod line;
 mod map_server;
 mod moving_ai;
 mod occupancy;
+mod outline;
 mod picture;
 
 pub use file::load;
@@ -16,6 +17,7 @@ pub(crate) use geometry::EDGE_SLACK;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
 pub use line::cells_along;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
+pub use outline::Outline;
 
 /// Why a map, a patch or a scan was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

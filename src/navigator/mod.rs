@@ -103,7 +103,7 @@ impl Navigator {
         if self.is_answer_owed() || self.has_moved_off(start.pose.position) {
             self.replan(start, goal, host);
         }
-        self.check_arrival(start, goal, host);
+        self.check_arrival(start, host);
     }
 
     /// Drops the goal and stops the follower. Returns whether there was a goal.
@@ -114,6 +114,16 @@ impl Navigator {
             self.deliver(self.failed(Failure::new(Status::Cancelled, reason)), None, host);
         }
         had_goal
+    }
+
+    /// Ends the goal on the follower's word that it has come to the end of a path, if the route ends there too.
+    /// A follower may be content with more than `goal_reached_distance`, so `replan_distance` is allowed on top.
+    pub fn confirm_arrival(&mut self, is_end: impl FnOnce(Pose) -> bool, host: &mut dyn Host) {
+        let limit = self.params().goal_reached_distance + self.params().replan_distance;
+        let route = self.route.as_ref().filter(|route| route.current && route.left() <= limit && !self.goal.is_empty());
+        if route.and_then(|route| route.plan.poses.last().copied()).is_some_and(is_end) {
+            self.arrive(self.start(host.clock()).ok(), host);
+        }
     }
 
     /// How soon to step again though no event comes, as time and TF can make something due. `None` if they cannot.
@@ -314,15 +324,20 @@ impl Navigator {
         plan
     }
 
-    fn check_arrival(&mut self, start: Start, goal: Pose, host: &mut dyn Host) {
-        let (is_up_to_date, limit) = (!self.is_answer_owed(), self.params().goal_reached_distance);
-        let Some(route) = self.route.take_if(|route| is_up_to_date && route.left() <= limit) else { return };
+    fn check_arrival(&mut self, start: Start, host: &mut dyn Host) {
+        let is_near = |route: &Route| route.left() <= self.params().goal_reached_distance;
+        if !self.is_answer_owed() && self.route.as_ref().is_some_and(is_near) {
+            self.arrive(Some(start), host);
+        }
+    }
+
+    fn arrive(&mut self, start: Option<Start>, host: &mut dyn Host) {
+        let Some(route) = &self.route else { return };
         let mut plan = route.remainder();
         plan.status = Status::Reached;
         host.publish(self.frame(), &plan.poses);
-        host.report(&Outcome { plan: &plan, frame: self.frame(), start: Some(start), goal: Some(goal) });
-        (self.route, self.answer) = (Some(route), None);
-        self.goal = Slot::default();
+        host.report(&Outcome { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
+        (self.goal, self.answer) = (Slot::default(), None);
     }
 
     fn deliver(&mut self, plan: Plan, start: Option<Start>, host: &mut dyn Host) {

@@ -5,6 +5,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use nalgebra::Isometry3;
+
 use super::{Frames, Host, Stamp, Stamped, Sweep};
 use crate::cost::{Laser, Scan};
 use crate::input::quoted;
@@ -121,21 +123,20 @@ impl World {
     pub fn apply_scans(&mut self, frames: &Frames, patience: Duration, host: &mut dyn Host) {
         let surplus = self.scans.len().saturating_sub(MAX_WAITING_SCANS);
         for (index, (arrived, scan)) in std::mem::take(&mut self.scans).into_iter().enumerate() {
-            let frame = if scan.frame.is_empty() { &self.frame } else { &scan.frame };
-            let sensor = match scan.stamp {
+            let place = |frame: &str| match scan.stamp {
                 Stamp::ZERO => frames.latest(&self.frame, frame, host.clock()),
                 stamp => frames.at(&self.frame, frame, stamp),
             };
-            match sensor {
-                Ok(sensor) if self.planner.map().is_some() => {
+            let Params { scan_blind_zone: body, robot_frame, .. } = self.planner.params();
+            let robot = (!body.is_empty()).then(|| place(robot_frame.trim_start_matches('/'))).transpose();
+            let sensor = place(if scan.frame.is_empty() { &self.frame } else { &scan.frame });
+            match sensor.and_then(|sensor| Ok((sensor, robot?))) {
+                Ok((sensor, robot)) if self.planner.map().is_some() => {
                     // Applied later, an earlier scan would clear what this one marks.
                     self.scans.retain(|(_, earlier)| earlier.frame != scan.frame);
                     self.scans_applied += 1;
-                    let Sweep { angle_min, angle_increment, range_min, range_max, ref ranges } = scan.data;
-                    let laser = Laser { angle_min, angle_increment, range_min, range_max, ranges };
-                    match Scan::from_laser(&sensor, &laser, self.planner.params()) {
-                        Ok(scan) => self.change(|planner| planner.apply_scan(&scan)),
-                        Err(error) => host.refuse(format!("refused a scan: {error}")),
+                    if let Err(error) = self.apply_scan(&scan.data, &sensor, robot.as_ref()) {
+                        host.refuse(format!("refused a scan: {error}"));
                     }
                 }
                 _ if host.uptime() - arrived <= patience && index >= surplus => self.scans.push_back((arrived, scan)),
@@ -143,6 +144,22 @@ impl World {
                 Err(error) => host.refuse(format!("refused a scan: {error}")),
             }
         }
+    }
+
+    fn apply_scan(
+        &mut self,
+        sweep: &Sweep,
+        sensor: &Isometry3<f64>,
+        robot: Option<&Isometry3<f64>>,
+    ) -> Result<(), MapError> {
+        let Sweep { angle_min, angle_increment, range_min, range_max, ref ranges } = *sweep;
+        let laser = Laser { angle_min, angle_increment, range_min, range_max, ranges };
+        let mut scan = Scan::from_laser(sensor, &laser, self.planner.params())?;
+        if let Some(robot) = robot {
+            scan.overlook(&self.planner.params().scan_blind_zone, robot);
+        }
+        self.change(|planner| planner.apply_scan(&scan));
+        Ok(())
     }
 
     fn apply_or_refuse(&mut self, patch: &Stamped<Patch>, host: &mut dyn Host) {

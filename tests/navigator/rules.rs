@@ -1,9 +1,10 @@
+use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use gridway::Params;
 use gridway::Status::{Cancelled, InvalidGoal, NoMap, NoPath, NoStart, Ok, Reached, StartOccupied, TfError};
-use gridway::map::Point;
-use gridway::navigator::{Backlog, Event, Stamp, Stamped, Sweep};
+use gridway::map::{Point, Pose};
+use gridway::navigator::{Backlog, Event, Placed, Stamp, Stamped, Sweep, Transform};
 use gridway::search::Algorithm;
 
 use crate::rig::*;
@@ -228,4 +229,45 @@ fn a_scan_waits_for_the_transform_of_its_time() {
     rig.place_robot((1.2, 1.5));
     assert_eq!(rig.step(), [Ok]);
     assert!(rig.path().iter().all(|pose| (pose.position - Point::new(3.125, 1.525)).norm() > 0.22));
+}
+
+#[test]
+fn a_scan_of_the_robots_own_body_marks_nothing_and_one_just_beside_it_does() {
+    let sees = |name: &str, value: &str, angle_min: f32| {
+        let mut params = Params { start_tolerance: 0.0, ..Params::default() };
+        params.set(name, value.into()).unwrap();
+        let mut rig = Rig::under_way(params);
+        // The robot faces north, and its scanner is mounted facing back.
+        let mut turned = |parent: &str, child: &str, pose: Pose| {
+            let (pose, now) = (Placed::new("", pose).pose, rig.host.clock);
+            rig.frames.insert(Transform { pose, ..link(parent, child, START, None) }, now).unwrap();
+        };
+        turned("map", "base_link", Pose::new(START.0, START.1, FRAC_PI_2));
+        turned("base_link", "laser", Pose::new(0.0, 0.0, 2.0 * FRAC_PI_2));
+        let sweep = Sweep { angle_min, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
+        rig.feed([Event::Scan(Stamped { frame: "laser".into(), stamp: Stamp::ZERO, data: sweep })]) == [StartOccupied]
+    };
+    let long_tail = "[[0.1, 0.1], [0.1, -0.1], [-0.2, -0.1], [-0.2, 0.1]]";
+    assert_eq!([0.0, 1.57, 3.1].map(|angle| sees("scan_blind_zone", long_tail, angle)), [false, true, true]);
+    assert_eq!(["0", "0.2"].map(|range| sees("obstacle_min_range", range, 0.0)), [true, false]);
+    for bad in ["[[0, 0], [1, 1]]", "[[0, 0], [1, 1], [1]]", "[[0, 0], [1, 1], [1e99, 0]]", "0.3"] {
+        assert!(Params::default().set("scan_blind_zone", bad.into()).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn the_followers_word_ends_only_the_goal_that_it_was_driving_to_and_only_near_it() {
+    let mut rig = Rig::under_way(Params::default());
+    let end = *rig.path().last().unwrap();
+    let mut confirm = |robot: (f64, f64), end: Pose| {
+        rig.place_robot(robot);
+        rig.step();
+        let before = rig.host.plans.len();
+        rig.navigator.confirm_arrival(|pose| pose == end, &mut rig.host);
+        rig.host.plans[before..].iter().map(|plan| plan.status).collect::<Vec<_>>()
+    };
+    assert_eq!(confirm(START, end), []);
+    assert_eq!(confirm((8.6, 1.5), Pose::new(8.5, 1.5, 0.0)), []);
+    assert_eq!(confirm((8.6, 1.5), end), [Reached]);
+    assert_eq!(confirm((8.6, 1.5), end), []);
 }

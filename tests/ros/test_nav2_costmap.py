@@ -117,15 +117,16 @@ def test_a_plan_after_clearing_waits_for_the_next_scan(peer, start_node):
     assert door(path_of(client.plan(pose(*GOAL)))) == "south"
 
 
-def test_a_new_footprint_sets_the_radius(peer, start_node):
+def test_a_new_footprint_sets_the_radius_and_the_blind_zone(peer, start_node):
     cells = room()
     cells[18:24, 100:102] = cells[36:42, 100:102] = 100
-    client = serve(peer, start_node, cells)
+    client = serve(peer, start_node, cells, scan_blind_zone="'[[1, 1], [1, -1], [-1, 0]]'")
     assert door(path_of(client.plan(pose(*GOAL), pose(*START)))) == "south"
     corners = [Point32(x=x, y=y) for x, y in [(0.39, 0.29), (0.39, -0.29), (-0.1, -0.2), (-0.1, 0.2)]]
     peer.send("global_costmap/footprint", Polygon(points=corners), listeners=2)
     peer.wait_for(lambda: door(path_of(client.plan(pose(*GOAL), pose(*START)))) == "north")
     wait_for_log(peer, client.node, "set robot_radius=0.49999")
+    wait_for_log(peer, client.node, "set scan_blind_zone=[[0.39999")
     peer.send("global_costmap/footprint", Polygon(points=[*corners, Point32(x=math.nan)]))
     wait_for_log(peer, client.node, "refused a footprint")
     assert client.node.log.count("set robot_radius") == 1

@@ -48,6 +48,11 @@ class Controller:
             self.goal = None
             self.ended.set_result(FollowPath.Result(error_code=code))
 
+    def succeed(self):
+        self.goal.succeed()
+        self.goal = None
+        self.ended.set_result(FollowPath.Result())
+
     def door(self):
         return self.goal and door(self.goal.request.path)
 
@@ -94,6 +99,18 @@ def test_repeats_of_the_route_go_out_once_a_second_and_news_at_once(peer, start_
         peer.send_map(fresh(room(is_open, not is_open)))
         peer.wait_for(lambda is_open=is_open: controller.door() == ("south" if is_open else "north"))
     assert time.monotonic() - began < 3
+
+
+def test_the_goal_is_reached_when_the_controller_says_so(peer, start_node):
+    controller = Controller(peer)
+    start_node(follow_path_action="follow_path")
+    plan_across(peer, by_tf=True)
+    peer.wait_for(lambda: controller.door() == "south")
+    peer.place_robot(GOAL[0] - 0.4, GOAL[1])
+    peer.spin(0.3)
+    controller.succeed()
+    peer.next_status("reached")
+    assert peer.call(Trigger, "cancel").message == "there was no goal"
 
 
 def test_a_controller_that_is_late_inactive_or_stuck(peer, start_node):

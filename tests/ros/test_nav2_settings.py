@@ -63,16 +63,17 @@ def with_costmap(line):
 
 def test_each_setting_is_honoured_or_named(run):
     result = run(FILE, "r1")
-    assert params_of(result) == {
+    params = params_of(result)
+    assert [round(math.hypot(*corner), 3) for corner in yaml.safe_load(params.pop("scan_blind_zone"))] == [0.31] * 16
+    assert params == {
         **{"nav2": True, "robot_frame": "chassis", "robot_radius": 0.31, "footprint_padding": 0.01},
         **{"inflation_radius": 0.9, "cost_scaling_factor": 10, "keepout_info_topic": "/info"},
-        **{"scan_topic": "/r1/scan", "obstacle_max_range": 4, "raytrace_max_range": 3},
+        **{"scan_topic": "/r1/scan", "obstacle_min_range": 0, "obstacle_max_range": 4, "raytrace_max_range": 3},
         **{"planner_ids": "Fast Car", "goal_tolerance": 0.25, "allow_unknown": False, "max_planning_time": 3.5},
         "switch_margin": 0.1,
     }
     named = {line.split()[1] for line in result.stdout.splitlines() if "is not honoured" in line}
     in_costmap = "update_frequency seen.depth seen.rear seen.front.max_obstacle_height margin.cost_scaling_factr sonar"
-    in_costmap += " seen.footprint_clearing_enabled"
     in_server = "Fast.plugin Car.plugin Fast.tolerance Fast.allow_unknown"
     assert named == {f"global_costmap.{name}" for name in in_costmap.split()} | {
         f"planner_server.{name}" for name in in_server.split()
@@ -119,8 +120,14 @@ def test_the_clock_is_the_servers_and_never_the_costmaps(run):
 
 def test_a_default_of_nav2_that_is_not_honoured_is_named(run):
     assert "track_unknown_space is not honoured" in run(FILE.replace("track_unknown_space: true", "")).stdout
-    agreeing = FILE.replace("observation_sources:", "footprint_clearing_enabled: false\n        observation_sources:")
-    assert params_of(result := run(agreeing)) and "footprint_clearing_enabled" not in result.stdout
+
+
+def test_scans_overlook_the_padded_footprint_unless_the_file_forbids_it(run):
+    zone = yaml.safe_load(params_of(run(with_costmap(FOOTPRINT)))["scan_blind_zone"])
+    assert zone == [[0.4, 0.3], [0.4, -0.3], [-0.11, -0.21], [-0.11, 0.21]]
+    text = FILE.replace("observation_sources:", "footprint_clearing_enabled: false\n        observation_sources:")
+    params = params_of(run(text.replace("clearing: true", "obstacle_min_range: 0.2")))
+    assert "scan_blind_zone" not in params and params["obstacle_min_range"] == 0.2
 
 
 ALIASES = "k0: &k0 {a: 1}\n" + "".join(f"k{n + 1}: &k{n + 1} {{a: *k{n}, b: *k{n}}}\n" for n in range(30))

@@ -19,11 +19,11 @@ use r2r::{Client, Node, QosProfile};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::goals::ABORTED;
+use super::goals::{ABORTED, SUCCEEDED};
 use crate::input::quoted;
 use crate::ros::outputs::Outputs;
 use crate::ros::spinner::Spinner;
-use crate::ros::{Result, Shared};
+use crate::ros::{Result, Shared, messages};
 
 /// How long the controller is given to answer, and how soon a path that it did not take is offered again.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -161,7 +161,12 @@ impl Controller {
     fn note_end(&mut self, GetResult::Response { status, result }: &GetResult::Response) {
         self.out.clear();
         self.result = None;
-        if *status == ABORTED {
+        if *status == SUCCEEDED {
+            let end = self.taken.0.poses.last().map(|last| last.pose.clone());
+            self.shared.inbox.command(move |navigator, outputs| {
+                navigator.confirm_arrival(|pose| Some(messages::pose(pose)) == end, outputs);
+            });
+        } else if *status == ABORTED {
             let (code, message) = (result.error_code, quoted(&result.error_msg));
             self.shared
                 .refuse(format!("the controller gave up with error code {code} {message}; a new plan restarts it"));

@@ -100,16 +100,20 @@ pub fn serve_clearing(spinner: &mut Spinner) -> Result<Clearing> {
     Ok(clearing)
 }
 
-/// A robot that picks up a load announces its new outline. `robot_radius` becomes that of the circle around it.
+/// A robot that picks up a load announces its new outline. `robot_radius` becomes that of the circle around it, and
+/// a `scan_blind_zone` that is in use follows it.
 pub fn follow_footprint(spinner: &mut Spinner, setter: Setter) -> Result<()> {
     let take = move |Polygon { points }, spinner: &mut Spinner| {
         let padding = spinner.shared.params.borrow().footprint_padding;
-        let padded = |value: f32| if value == 0.0 { 0.0 } else { f64::from(value.abs()) + padding };
-        let reaches: Vec<_> = points.iter().map(|point| padded(point.x).hypot(padded(point.y))).collect();
-        if reaches.len() < 3 || reaches.iter().any(|reach| !reach.is_finite()) {
+        let padded = |value: f32| if value == 0.0 { 0.0 } else { f64::from(value) + padding.copysign(value.into()) };
+        let corners: Vec<_> = points.iter().map(|point| [padded(point.x), padded(point.y)]).collect();
+        if corners.len() < 3 || corners.as_flattened().iter().any(|value| !value.is_finite()) {
             return spinner.shared.refuse("refused a footprint: it needs three or more finite corners".into());
         }
-        setter.set("robot_radius", reaches.into_iter().fold(0.0, f64::max).into(), spinner);
+        setter.set("robot_radius", corners.iter().map(|[x, y]| x.hypot(*y)).fold(0.0, f64::max).into(), spinner);
+        if !spinner.shared.params.borrow().scan_blind_zone.is_empty() {
+            setter.set("scan_blind_zone", format!("{corners:?}").into(), spinner);
+        }
     };
     // Nav2 hears best-effort publishers too, but what a reliable one sends must not be lost.
     for qos in [QosProfile::default(), QosProfile::default().best_effort()] {
