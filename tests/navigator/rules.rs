@@ -238,7 +238,7 @@ fn a_scan_of_the_robots_own_body_marks_nothing_and_one_just_beside_it_does() {
         params.set(name, value.into()).unwrap();
         let mut rig = Rig::under_way(params);
         // The robot faces north, and its scanner is mounted facing back.
-        let mut turned = |parent: &str, child: &str, pose: Pose| {
+        let turned = |parent: &str, child: &str, pose: Pose| {
             let (pose, now) = (Placed::new("", pose).pose, rig.host.clock);
             rig.frames.insert(Transform { pose, ..link(parent, child, START, None) }, now).unwrap();
         };
