@@ -31,15 +31,23 @@ pub(super) fn along_cells(sight: &Sight, path: &CellPath, [start, end]: [Spot; 2
     } else {
         (first, last)
     };
-    let mut line = match is_smooth {
+    // From an end on its cell's edge, the direct way may run along a dearer cell. The centre is then the better way.
+    let way = |end: Spot, centre: Spot, gate: Spot| {
+        let (direct, from_centre) = (sight.cost(end, gate), sight.cost(centre, gate));
+        let is_on_edge = (end - centre).amax() > 0.5 - ROUNDING;
+        let by_centre = is_on_edge.then(|| sight.cost(end, centre) + from_centre).filter(|&cost| cost < direct);
+        (by_centre.map(|_| centre), by_centre.unwrap_or(direct) - from_centre)
+    };
+    let ((head, head_extra), (tail, tail_extra)) = (way(start, first, leave), way(end, last, enter));
+    let line = match is_smooth {
         true => {
             let turns = corners[1..corners.len() - 1].iter().map(|&cell| spot_of(cell));
-            Polyline::through(sight, start, std::iter::once(leave).chain(turns).chain([enter]))
+            let middle = std::iter::once(leave).chain(turns).chain([enter]);
+            Polyline::through(sight, start, head.into_iter().chain(middle).chain(tail).chain([end]))
         }
-        false => Polyline::through(sight, start, path.cells().map(spot_of)),
+        false => Polyline::through(sight, start, path.cells().map(spot_of).chain([end])),
     };
-    let grid_cost = line.cost() - sight.cost(start, leave) + sight.cost(first, leave) + sight.cost(enter, last);
-    line.push(end, sight.cost(enter, end));
+    let grid_cost = line.cost() - head_extra - tail_extra;
     (line, grid_cost)
 }
 

@@ -103,6 +103,20 @@ fn a_path_does_not_ride_the_edge_of_dearer_cells() {
 }
 
 #[test]
+fn ends_on_the_corners_of_dearer_cells_add_no_more_than_their_offsets() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..100 {
+        let geometry = geometry(12, 12, 0.05, Pose::new(0.3, 0.7, random.f64()));
+        let mut planner = planner_on(drawn_on(geometry, |_, _| -i8::from(random.u8(..3) == 0)), Params::default());
+        for _ in 0..100 {
+            let [start, goal] = [(); 2].map(|()| random_pose(&mut random, &geometry));
+            let plan = planner.plan(start, goal);
+            assert_eq!(check_path(&planner, &plan, start, goal), Ok(()), "{start} to {goal}");
+        }
+    }
+}
+
+#[test]
 fn a_narrow_l_corridor_keeps_the_radius() {
     let is_corridor =
         |x, y| ((10..90).contains(&x) && (10..22).contains(&y)) || ((78..90).contains(&x) && (10..90).contains(&y));
