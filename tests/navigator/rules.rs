@@ -256,6 +256,19 @@ fn a_scan_of_the_robots_own_body_marks_nothing_and_one_just_beside_it_does() {
 }
 
 #[test]
+fn marks_on_the_robots_body_go_once_it_is_declared() {
+    let mut params = Params { start_tolerance: 0.0, ..Params::default() };
+    let mut rig = Rig::under_way(params.clone());
+    let scan = || {
+        let data = Sweep { angle_min: 0.3, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
+        Event::Scan(Stamped { frame: "base_link".into(), stamp: Stamp::ZERO, data })
+    };
+    assert_eq!(rig.feed([scan()]), [StartOccupied]);
+    params.set("scan_blind_zone", "[[0.2, 0.2], [0.2, -0.2], [-0.2, 0]]".into()).unwrap();
+    assert_eq!(rig.feed([Event::Params(Box::new(params)), scan()]), [Ok]);
+}
+
+#[test]
 fn the_followers_word_ends_only_the_goal_that_it_was_driving_to_and_only_near_it() {
     let mut rig = Rig::under_way(Params::default());
     let end = *rig.path().last().unwrap();
