@@ -1,4 +1,6 @@
-//! The cells that a straight line crosses.
+//! Straight lines: the cells that one crosses, and where it is nearest to a point.
+
+use nalgebra::Vector2;
 
 use super::{Cell, EDGE_SLACK, Geometry, Point};
 
@@ -34,4 +36,10 @@ pub fn cells_along(geometry: &Geometry, from: Point, to: Point) -> impl Iterator
         next_edge[axis] += per_cell[axis];
         current
     })
+}
+
+/// The part of `step`, from 0 to 1, that comes nearest to a point at `offset` from where it begins.
+#[inline]
+pub(crate) fn nearest_part(step: Vector2<f64>, offset: Vector2<f64>) -> f64 {
+    (offset.dot(&step) / step.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
 }

@@ -16,6 +16,7 @@ pub use file::load;
 pub(crate) use geometry::EDGE_SLACK;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
 pub use line::cells_along;
+pub(crate) use line::nearest_part;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
 pub use outline::Outline;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Plan;
-use crate::map::Point;
+use crate::map::{Point, nearest_part};
 
 pub(super) struct Route {
     pub plan: Plan,
@@ -83,7 +83,7 @@ impl Route {
     fn foot_on_segment(&self, pose: usize, robot: Point) -> Foot {
         let from = self.plan.poses[pose].position;
         let step = self.plan.poses.get(pose + 1).map_or(from, |next| next.position) - from;
-        let share = ((robot - from).dot(&step) / step.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let share = nearest_part(step, robot - from);
         let point = from + step * share;
         Foot { pose, point, along: self.along[pose] + step.norm() * share, offset: (robot - point).norm() }
     }

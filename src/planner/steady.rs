@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
 
 use crate::Params;
-use crate::map::{Cell, Geometry, Point, Region};
+use crate::map::{Cell, Geometry, Point, Region, nearest_part};
 use crate::path::{Polyline, Sight, Spot, Stations, to_spot, to_world};
 
 /// A robot beside its route rejoins it this many times further along than it is away.
@@ -47,7 +47,7 @@ impl Course {
         }
         let nearest_on = |(leg, ends): (usize, &[Spot])| {
             let run = ends[1] - ends[0];
-            let part = ((start - ends[0]).dot(&run) / run.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let part = nearest_part(run, start - ends[0]);
             ((ends[0] + run * part - start).norm_squared(), leg, ends[0] + run * part)
         };
         let (offset, mut leg, mut rejoin) =

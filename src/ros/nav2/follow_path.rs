@@ -21,6 +21,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::goals::{ABORTED, SUCCEEDED};
 use crate::input::quoted;
+use crate::map::nearest_part;
 use crate::ros::outputs::Outputs;
 use crate::ros::spinner::Spinner;
 use crate::ros::{Result, Shared, messages};
@@ -180,8 +181,7 @@ fn repeats(path: &Path, followed: &Path) -> bool {
     let mut steps = followed.poses.windows(2).map(|ends| (place(&ends[0]), place(&ends[1]))).peekable();
     let mut is_on_the_way = |point: Vector2<f64>| {
         let is_apart = |&(from, to): &(Vector2<f64>, Vector2<f64>)| {
-            let part = (point - from).dot(&(to - from)) / (to - from).norm_squared().max(f64::MIN_POSITIVE);
-            (from.lerp(&to, part.clamp(0.0, 1.0)) - point).norm() > SAME_ROUTE
+            (from.lerp(&to, nearest_part(to - from, point - from)) - point).norm() > SAME_ROUTE
         };
         while steps.next_if(is_apart).is_some() {}
         steps.peek().is_some()
