@@ -17,6 +17,7 @@
 //! of your own. [`navigator`] decides when a moving robot needs a new plan. The feature `ros` adds the ROS 2 node, and
 //! `nav2` its mode as Nav2's planner server; nothing else needs ROS.
 
+mod choices;
 pub mod cli;
 pub mod config;
 pub mod cost;
@@ -27,9 +28,11 @@ pub mod navigator;
 mod path;
 mod planner;
 pub mod queries;
+pub mod robot;
 #[cfg(feature = "ros")]
 pub mod ros;
 pub mod search;
 
+pub use choices::UnknownChoice;
 pub use config::Params;
 pub use planner::{Fallback, Plan, Planner, Request, Status};

@@ -33,5 +33,5 @@ pub use components::{Components, Reachable};
 pub use depth_first::dfs;
 pub use grid::{GridSearch, GridSpace, PagedTable};
 pub use iterative_deepening::iddfs;
-pub use options::{Algorithm, Connectivity, Heuristic, UnknownChoice};
+pub use options::{Algorithm, Connectivity, Heuristic};
 pub use space::{Graph, Outcome, Reversible, Route, Scores, SearchSpace, StateTable, unwatched};
