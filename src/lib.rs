@@ -32,6 +32,7 @@ pub mod robot;
 #[cfg(feature = "ros")]
 pub mod ros;
 pub mod search;
+pub mod sensor;
 
 pub use choices::UnknownChoice;
 pub use config::Params;
