@@ -32,8 +32,10 @@ need() {
 }
 
 # Usage: enter_ros "$@". Starts the calling script again under scripts/with-ros, unless a ROS 2 is in force.
+# Python programs can then import scripts/rig, which drives the node.
 enter_ros() {
   ros_is_sourced || exec "$root/scripts/with-ros" "$0" "$@"
+  export PYTHONPATH=$root/scripts/rig${PYTHONPATH:+:$PYTHONPATH}
 }
 
 ros_is_sourced() {

@@ -13,7 +13,7 @@ from nav_msgs.msg import Odometry, Path
 from node_process import ROOT, program
 from peer import LATCHED, RVIZ
 from PIL import Image
-from sim_obstacles import clearance, read_obstacles
+from obstacles import clearance, read_obstacles
 
 
 def path(xs, frame="map"):

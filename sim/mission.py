@@ -19,7 +19,7 @@ from nav_msgs.msg import OccupancyGrid
 from node_process import ROOT
 from peer import Peer
 from PIL import Image, ImageDraw
-from sim_obstacles import Obstacle, Point, clearance, read_obstacles
+from obstacles import Obstacle, Point, clearance, read_obstacles
 
 WORLD = "/world/gridway"
 WALLS = read_obstacles(ROOT / "sim/models/office/model.sdf")
