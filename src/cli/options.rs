@@ -31,13 +31,13 @@ pub(super) struct Options {
 impl Options {
     pub fn params(&self) -> Result<Params, Error> {
         let from_file = self.params.as_deref().map(|path| self.read_file(path)).transpose()?;
-        let typed = self.set.iter().map(|(name, value)| (name.as_str(), value.as_str().into()));
+        let typed = self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
         let mut params = Params::default();
         params.set_all(from_file.into_iter().flatten().chain(typed))?;
         Ok(params)
     }
 
-    fn read_file(&self, path: &Path) -> Result<Vec<(&str, Value)>, FileError> {
+    fn read_file(&self, path: &Path) -> Result<Vec<(String, Value)>, FileError> {
         let file = ParamFile::read(path)?;
         let node = self.node.clone().or_else(|| sole_planner(&file));
         let Some(node) = node.filter(|node| file.addresses(node)) else {

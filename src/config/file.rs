@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{ParamError, Parameter, Params, Value};
+use super::name::Name;
+use super::{ParamError, Value};
 use crate::input::yaml::{self, Yaml};
 use crate::input::{FileError, is_misspelling, parse_file, parse_switch, quoted};
 
@@ -40,7 +41,7 @@ struct Block {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// For [`Params::set_all`]. Each is valid by itself, and a later one overrides an earlier.
-    pub values: Vec<(&'static str, Value)>,
+    pub values: Vec<(String, Value)>,
     /// Names in blocks for every node, such as `/**`, that were taken to be meant for other nodes.
     pub ignored: Vec<String>,
     pub use_sim_time: Option<bool>,
@@ -95,14 +96,14 @@ impl Block {
     fn add_to(&self, settings: &mut Settings) -> Result<(), String> {
         let shared = self.pattern.ends_with('*');
         for (name, value) in &self.entries {
-            match Parameter::named(name) {
-                Ok(parameter) => settings.values.push((parameter.name, checked(parameter, value)?)),
+            match Name::parse(name) {
+                Ok(parsed) => settings.values.push((name.clone(), checked(parsed, value)?)),
                 Err(_) if name == "use_sim_time" => {
                     let switch = value.as_text().and_then(parse_switch);
                     settings.use_sim_time = Some(switch.ok_or(format!("{name} must be true or false, not {value}"))?);
                 }
                 Err(_) if name.split('.').next().is_some_and(|first| BUILT_IN.contains(&first)) => {}
-                Err(ParamError::Unknown { nearest, .. }) if shared && !is_misspelling(name, nearest) => {
+                Err(ParamError::Unknown { nearest, .. }) if shared && !is_misspelling(name, &nearest) => {
                     settings.ignored.push(name.clone());
                 }
                 Err(error) => return Err(error.to_string()),
@@ -112,11 +113,24 @@ impl Block {
     }
 }
 
-fn checked(parameter: &Parameter, value: &Yaml) -> Result<Value, String> {
-    let text = value.as_text().ok_or_else(|| format!("{} must have one value, not {value}", parameter.name))?;
-    let mut params = Params::default();
-    params.assign(parameter, text.into()).map_err(|error| error.to_string())?;
-    Ok(parameter.value_in(&params))
+fn checked(name: Name, value: &Yaml) -> Result<Value, String> {
+    let text = value.as_text().ok_or_else(|| format!("{name} must have one value, not {value}"))?;
+    name.checked(text.into()).map_err(|error| error.to_string())
+}
+
+/// Nested keys spell one name, with dots between.
+fn flatten(prefix: &str, entries: Vec<(String, Yaml)>, flat: &mut Vec<(String, Yaml)>) -> Result<(), String> {
+    for (key, value) in entries {
+        let name = format!("{prefix}{key}");
+        match value {
+            _ if name.len() > MAX_NAME => {
+                return Err(format!("the name {} is past the limit of {MAX_NAME} characters", quoted(&name)));
+            }
+            Yaml::Map(inner) => flatten(&format!("{name}."), inner, flat)?,
+            _ => flat.push((name, value)),
+        }
+    }
+    Ok(())
 }
 
 /// The keys above `ros__parameters` spell the node's name, whether nested or written with slashes.
@@ -136,7 +150,11 @@ fn collect_blocks(name: &str, yaml: Yaml, blocks: &mut Vec<Block>) -> Result<(),
         match value {
             _ if key != BLOCK_KEY => collect_blocks(&format!("{name}/{}", key.trim_matches('/')), value, blocks)?,
             _ if name.is_empty() => return Err(format!("`{BLOCK_KEY}:` needs a node's name above it, such as `/**:`")),
-            Yaml::Map(entries) => blocks.push(Block { pattern: name.to_owned(), entries }),
+            Yaml::Map(nested) => {
+                let mut entries = Vec::new();
+                flatten("", nested, &mut entries)?;
+                blocks.push(Block { pattern: name.to_owned(), entries });
+            }
             Yaml::Empty => {}
             _ => return Err(format!("in {name}: {BLOCK_KEY} must hold lines of `name: value`, not {value}")),
         }
@@ -159,4 +177,10 @@ fn matches(pattern: &str, node: &str) -> bool {
             .collect();
     }
     matched[parts.len()]
+}
+
+/// The text of a file with one block.
+pub(super) fn write(pattern: &str, values: &[(String, Value)]) -> String {
+    let lines: String = values.iter().map(|(name, value)| format!("    {name}: {}\n", value.to_yaml())).collect();
+    format!("{}:\n  {BLOCK_KEY}:\n{lines}", Value::from(pattern).to_yaml())
 }

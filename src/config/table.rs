@@ -1,36 +1,31 @@
 //! The table of parameters. A new one is a row here, a line in `config/planner.yaml` and a row in
 //! `docs/parameters.md`; a test keeps the three in agreement.
 
-use super::Parameter;
-use super::value::Field;
+use std::collections::BTreeMap;
+
+use super::parameter::{Parameter, row};
+use super::profiles::Overrides;
 use crate::map::Outline;
 use crate::search::{Algorithm, Connectivity, Heuristic};
 
 macro_rules! parameters {
-    (@range) => { None };
-    (@range $least:literal $most:literal) => { Some(($least as f64, $most as f64)) };
     ($(#[doc = $description:literal] $name:ident: $field:ty = $default:expr $(, $least:literal..=$most:literal)?;)*) => {
         /// The value of every parameter. After writing to the fields directly, call [`validate`](Self::validate).
         #[derive(Clone, Debug, PartialEq)]
         pub struct Params {
             $(#[doc = $description] pub $name: $field,)*
+            /// What each named profile overrides, set as `profiles.NAME.PARAMETER`.
+            pub profiles: BTreeMap<String, Overrides>,
         }
 
         impl Default for Params {
             fn default() -> Self {
-                Self { $($name: $default,)* }
+                Self { $($name: $default,)* profiles: BTreeMap::new() }
             }
         }
 
-        /// Every parameter, in the order of the manual.
-        pub static PARAMETERS: &[Parameter] = &[$(Parameter {
-            name: stringify!($name),
-            description: $description.trim_ascii(),
-            range: parameters!(@range $($least $most)?),
-            choices: <$field as Field>::CHOICES,
-            get: |params| params.$name.to_value(),
-            set: |params, value| Field::from_value(value).map(|value| params.$name = value),
-        },)*];
+        /// Every parameter, in the order of the manual. A profile may override those before `profile`.
+        pub static PARAMETERS: &[Parameter] = &[$(row!($description $name: $field $(, $least..=$most)?),)*];
     };
 }
 
@@ -43,8 +38,16 @@ parameters! {
     heuristic_weight: f64 = 1.5, 1..=1000;
     /// The neighbours that a step may reach.
     connectivity: Connectivity = Connectivity::Eight;
-    /// Cells within this many metres of a wall are blocked.
+    /// The radius of a round robot, in metres.
     robot_radius: f64 = 0.22, 0..=100;
+    /// The metres added around every `footprint`.
+    footprint_padding: f64 = 0.01, 0..=100;
+    /// The tightest turn, in metres; 0 is a robot that can turn on the spot.
+    min_turning_radius: f64 = 0.0, 0..=100;
+    /// Whether a shaped or steered robot may drive backwards.
+    allow_reverse: bool = false;
+    /// What a metre backwards costs in metres forwards.
+    reverse_penalty: f64 = 2.0, 1..=1000;
     /// Cells within this many metres of a wall cost extra.
     inflation_radius: f64 = 0.7, 0..=100;
     /// How fast that extra cost falls with distance, per metre.
@@ -57,6 +60,8 @@ parameters! {
     free_threshold: i8 = 25, 0..=99;
     /// Whether unknown cells may be crossed, at the highest cost.
     allow_unknown: bool = true;
+    /// Without `allow_unknown`, keep the whole body out of unknown space and inside the map's edge.
+    inflate_unknown: bool = false;
     /// The map is already a Nav2 costmap: translate it back and do not inflate it.
     map_is_costmap: bool = false;
     /// How many metres from a blocked or cut-off goal a path may end.
@@ -67,14 +72,24 @@ parameters! {
     smooth: bool = true;
     /// The seconds after which a search gives up with `timeout`.
     max_planning_time: f64 = 5.0, 0.000001..=86400;
-    /// A map file whose walls are zones that the whole robot stays out of.
-    keepout_file: String = String::new();
     /// A replan leaves a valid route only for one cheaper by this fraction of the stretch where they differ.
     switch_margin: f64 = 0.05, 0..=1;
     /// Straying this many metres from the path causes a replan.
     replan_distance: f64 = 0.5, 0..=1000;
     /// The goal is reached when at most this many metres of path are left.
     goal_reached_distance: f64 = 0.25, 0..=1000;
+    /// The profile to plan with; empty is the parameters above as they stand.
+    profile: String = String::new();
+    /// A map file whose walls are zones that the whole robot stays out of.
+    keepout_file: String = String::new();
+    /// Whether keepout zones are in force.
+    keepout_enabled: bool = true;
+    /// Plan with no map: the world is open ground and what the sensors mark.
+    rolling_window: bool = false;
+    /// With `rolling_window`, the frame to plan in.
+    global_frame: String = "map".into();
+    /// With `rolling_window`, the side of a cell in metres.
+    resolution: f64 = 0.05, 0.001..=100;
     /// The TF frame whose pose is the start.
     robot_frame: String = "base_link".into();
     /// The seconds after which a moving TF link whose stamp has not advanced is stale.
@@ -91,20 +106,30 @@ parameters! {
     scan_blind_zone: Outline = Outline::default();
     /// Scan rays clear marked obstacles within this many metres.
     raytrace_max_range: f64 = 3.0, 0..=1000;
+    /// The seconds that a sensor may be silent, or without TF, before there is no path; 0 is for ever.
+    sensor_timeout: f64 = 2.0, 0..=86400;
     /// A `nav_msgs/OccupancyGrid` topic whose walls are keepout zones.
     keepout_topic: String = String::new();
     /// A `nav2_msgs/CostmapFilterInfo` topic that names the `keepout_topic`.
     keepout_info_topic: String = String::new();
+    /// With `nav2`, the filter's name in the service `global_costmap/NAME/toggle_filter`.
+    keepout_filter: String = "keepout_filter".into();
     /// A Nav2 `FollowPath` action to which each plan is sent.
     follow_path_action: String = String::new();
     /// The controller that `FollowPath` goals ask for; empty will do where there is only one.
     controller_id: String = String::new();
+    /// The goal checker that `FollowPath` goals ask for; empty will do where there is only one.
+    goal_checker_id: String = String::new();
+    /// The progress checker that `FollowPath` goals ask for; empty will do where there is only one.
+    progress_checker_id: String = String::new();
+    /// The folder that the service `snapshot` writes into.
+    snapshot_folder: String = "~/.ros/gridway/snapshots".into();
+    /// How many snapshots are kept; the oldest go first.
+    max_snapshots: usize = 20, 1..=10000;
     /// Act as Nav2's planner server.
     nav2: bool = false;
     /// With `nav2`, become active without a lifecycle manager.
     autostart_node: bool = false;
-    /// With `nav2`, the `planner_id` values to accept, separated by spaces. An empty one always is.
+    /// With `nav2`, the `planner_id` values to accept besides the profiles and an empty one, separated by spaces.
     planner_ids: String = "GridBased".into();
-    /// With `nav2`, the metres added around a polygon that comes on `global_costmap/footprint`.
-    footprint_padding: f64 = 0.01, 0..=100;
 }

@@ -9,9 +9,13 @@ use crate::search::{Algorithm, Connectivity, Heuristic};
 /// A value of one of the ROS parameter types in use.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
+    /// A switch.
     Bool(bool),
+    /// A whole number.
     Integer(i64),
+    /// Any number.
     Float(f64),
+    /// Text, which is also read as any other type.
     Text(String),
 }
 
@@ -23,6 +27,11 @@ impl Value {
             Self::Float(number) => Some(*number),
             Self::Text(text) => text.trim().parse().ok(),
         }
+    }
+
+    /// Text is always quoted, as JSON does it, so that ROS never takes it for another type.
+    pub(super) fn to_yaml(&self) -> String {
+        if let Self::Text(text) = self { serde_json::Value::from(text.as_str()).to_string() } else { self.to_string() }
     }
 
     pub(super) fn quoted(&self) -> String {
@@ -85,6 +94,18 @@ impl Field for i8 {
     }
 }
 
+/// A count.
+impl Field for usize {
+    fn to_value(&self) -> Value {
+        Value::Integer(i64::try_from(*self).unwrap_or(i64::MAX))
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        let whole = value.as_number().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+        whole.map(|number| number as Self).ok_or_else(|| "must be a whole number".into())
+    }
+}
+
 impl Field for bool {
     fn to_value(&self) -> Value {
         Value::Bool(*self)
@@ -105,7 +126,11 @@ impl Field for String {
     }
 
     fn from_value(value: &Value) -> Result<Self, String> {
-        if let Value::Text(text) = value { Ok(text.clone()) } else { Err("must be text".into()) }
+        match value {
+            Value::Text(text) if text.contains(char::is_control) => Err("must not hold control characters".into()),
+            Value::Text(text) => Ok(text.clone()),
+            _ => Err("must be text".into()),
+        }
     }
 }
 

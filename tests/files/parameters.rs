@@ -21,7 +21,8 @@ fn block(pattern: &str, line: &str) -> String {
 #[test]
 fn the_shipped_file_lists_every_parameter_at_its_default() {
     let settings = settings(include_str!("../../config/planner.yaml"), "/any/planner").unwrap();
-    let defaults: Vec<_> = PARAMETERS.iter().map(|parameter| (parameter.name, parameter.default_value())).collect();
+    let defaults: Vec<_> =
+        PARAMETERS.iter().map(|parameter| (parameter.name.to_owned(), parameter.default_value())).collect();
     assert_eq!(settings, Settings { values: defaults, ..Settings::default() });
     assert_eq!(Params::default().validate(), Ok(()));
 }
@@ -85,7 +86,8 @@ fn files_as_people_write_them_give_the_same_values() {
         ("smooth", false.into()),
         ("connectivity", 4.into()),
         ("algorithm", "dijkstra".into()),
-    ];
+    ]
+    .map(|(name, value)| (name.to_owned(), value));
     for saved in as_saved(&(block("amcl", "robot_radius: wide") + &block("planner", lines))) {
         let settings = settings(saved, "/planner").unwrap();
         assert_eq!((&settings.values[..], settings.use_sim_time), (&expected[..], Some(true)));
@@ -135,4 +137,35 @@ fn a_bad_value_is_refused_by_name_and_changes_nothing() {
     }
     params.set_all([("heuristic", "manhattan".into()), ("connectivity", 4.into())]).unwrap();
     assert_eq!(params.get("connectivity"), Ok(Value::Integer(4)));
+}
+
+#[test]
+fn a_profile_overrides_what_it_names_and_follows_the_rest() {
+    let lines =
+        "cost_weight: 5\n    profiles.wary.allow_unknown: no\n    profiles:\n      big:\n        robot_radius: 1";
+    let mut params = Params::default();
+    params.set_all(settings(block("planner", lines), "/planner").unwrap().values).unwrap();
+    assert_eq!(params.profile_names().collect::<Vec<_>>(), ["big", "wary"]);
+    assert_eq!(params.for_profile("big"), Ok(Params { robot_radius: 1.0, cost_weight: 5.0, ..Params::default() }));
+    assert_eq!(params.for_profile(""), Ok(Params { cost_weight: 5.0, ..Params::default() }));
+    assert_eq!(params.get("profiles.wary.allow_unknown"), Ok(false.into()));
+    assert_eq!(params.get("profiles.wary.cost_weight"), Ok(5.0.into()));
+
+    let mut reread = Params::default();
+    reread.set_all(settings(params.to_yaml("planner"), "/planner").unwrap().values).unwrap();
+    assert_eq!(reread, params);
+
+    let before = params.clone();
+    for (name, value, cause) in [
+        ("profile", "bug", "big, wary"),
+        ("profiles.big.robot_raduis", "1", "did you mean profiles.big.robot_radius?"),
+        ("profiles.big.robot_radius", "-1", "profiles.big.robot_radius must be from 0 to 100"),
+        ("profiles.big.map_file", "a.yaml", "shared by all profiles"),
+        ("profiles.big.heuristic", "manhattan", "in the profile big: heuristic manhattan"),
+        ("profiles.a b.smooth", "true", "letters, digits"),
+    ] {
+        let refusal = params.set(name, value.into()).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+        assert_eq!(params, before);
+    }
 }
