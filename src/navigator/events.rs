@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Placed;
+use super::{Placed, Reading};
 use crate::map::{OccupancyMap, Patch, Pose};
 use crate::{Params, Plan, Status};
 
@@ -17,23 +17,13 @@ pub struct Stamped<T> {
     pub data: T,
 }
 
-/// One turn of a laser scanner.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sweep {
-    pub angle_min: f32,
-    pub angle_increment: f32,
-    pub range_min: f32,
-    pub range_max: f32,
-    pub ranges: Vec<f32>,
-}
-
 #[derive(Clone, Debug)]
 pub enum Event {
     Map(Stamped<OccupancyMap>),
     Patch(Stamped<Patch>),
     /// `None` lifts the zones.
     Keepout(Option<Stamped<OccupancyMap>>),
-    Scan(Stamped<Sweep>),
+    Reading(Reading),
     Goal(Placed),
     /// A goal that was not a pose, with the reason.
     InvalidGoal(String),
@@ -64,14 +54,14 @@ pub trait Host {
     fn backlog(&self) -> Backlog;
     /// Sends a path to the follower. An empty one stops it.
     fn publish(&mut self, frame: &str, poses: &[Pose]);
-    fn report(&mut self, outcome: &Outcome<'_>);
+    fn report(&mut self, outcome: &Report<'_>);
     /// Tells people that an input was refused, and why.
     fn refuse(&mut self, reason: String);
 }
 
 /// What became of a goal.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome<'a> {
+pub struct Report<'a> {
     pub plan: &'a Plan,
     pub frame: &'a str,
     pub start: Option<Start>,
@@ -94,12 +84,12 @@ pub enum StartSource {
 /// Why there cannot even be a search.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{detail}")]
-pub struct Failure {
+pub struct Hindrance {
     pub status: Status,
     pub detail: String,
 }
 
-impl Failure {
+impl Hindrance {
     pub fn new(status: Status, detail: impl ToString) -> Self {
         Self { status, detail: detail.to_string() }
     }

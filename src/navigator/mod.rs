@@ -3,49 +3,51 @@
 //! [`Navigator`] is a plain state machine around a [`Planner`]. It is handed [`Event`]s, reads the robot's pose from
 //! [`Frames`], and gets the time from and sends its outputs to a [`Host`], so it needs no ROS, threads or sleeps.
 
+mod active_path;
 mod events;
 mod frames;
+mod map_feed;
 mod placed;
-mod route;
-mod world;
+mod sensing;
 
 use std::time::Duration;
 
-pub use events::{Backlog, Event, Failure, Host, Outcome, Stamp, Stamped, Start, StartSource, Sweep};
+pub use events::{Backlog, Event, Hindrance, Host, Report, Stamp, Stamped, Start, StartSource};
 pub use frames::{FrameError, Frames, MAX_FRAMES, Transform};
+pub use map_feed::DEFAULT_FRAME;
 pub use placed::{Placed, PoseError, checked_isometry, flattened};
-pub use world::DEFAULT_FRAME;
+pub use sensing::{Reading, Sweep};
 
 use crate::map::{Point, Pose};
 use crate::{Params, Plan, Planner, Request, Status};
+use active_path::ActivePath;
+use map_feed::MapFeed;
 use placed::Slot;
-use route::Route;
-use world::World;
+use sensing::Sensing;
 
 /// How long a path that is blocked, or may be, stays out while a search runs.
 pub const GRACE: Duration = Duration::from_millis(100);
 /// How often the robot's pose is looked at while there is a goal.
 const ROBOT_TICK: Duration = Duration::from_millis(50);
-/// How often a scan that came before its transform is tried again.
-const SCAN_TICK: Duration = Duration::from_millis(10);
 
 /// Hand it every event that has arrived with [`handle`](Self::handle), then call [`step`](Self::step) once: that is
 /// how bursts coalesce. Step again by [`next_step_in`](Self::next_step_in), so that it sees the robot move.
 pub struct Navigator {
-    world: World,
+    feed: MapFeed,
+    sensing: Sensing,
     frames: Frames,
     goal: Slot,
     click: Slot,
     /// The path that is out, unless that is empty.
-    route: Option<Route>,
+    route: Option<ActivePath>,
     /// The last answer to the active goal; `None` when a new one is owed.
-    answer: Option<Answer>,
+    answer: Option<LastAnswer>,
     /// How long the next search may keep changes from being checked against the route.
     patience: Duration,
 }
 
 #[derive(Clone, Copy)]
-struct Answer {
+struct LastAnswer {
     status: Status,
     /// `None` if there could be no search.
     start: Option<Point>,
@@ -55,8 +57,9 @@ struct Answer {
 impl Navigator {
     /// `params` must be valid, here and in [`Event::Params`].
     pub fn new(params: Params, frames: Frames) -> Self {
-        let (world, goal, click) = (World::new(params), Slot::default(), Slot::default());
-        let navigator = Self { world, frames, goal, click, route: None, answer: None, patience: GRACE };
+        let (feed, goal, click) = (MapFeed::new(params), Slot::default(), Slot::default());
+        let navigator =
+            Self { feed, sensing: Sensing::default(), frames, goal, click, route: None, answer: None, patience: GRACE };
         navigator.frames.set_timeout(navigator.transform_timeout());
         navigator
     }
@@ -64,20 +67,20 @@ impl Navigator {
     pub fn handle(&mut self, event: Event, host: &mut dyn Host) {
         match event {
             Event::Map(map) => {
-                if let Some(old_frame) = self.world.set_map(map, host) {
+                if let Some(old_frame) = self.feed.set_map(map, host) {
                     self.goal.unsettle(&old_frame, host.uptime());
                     self.click.unsettle(&old_frame, host.uptime());
                     self.withdraw(host);
                 }
             }
-            Event::Patch(patch) => self.world.patch(patch, host),
-            Event::Keepout(mask) => self.world.set_keepout(mask, host),
-            Event::Scan(scan) => self.world.queue_scan(scan, host.uptime()),
+            Event::Patch(patch) => self.feed.patch(patch, host),
+            Event::Keepout(mask) => self.feed.set_keepout(mask, host),
+            Event::Reading(reading) => self.sensing.queue(reading, host),
             Event::Goal(goal) => {
                 self.answer.take_if(|_| self.goal.pose().is_none());
                 self.goal.offer(goal, host.uptime());
             }
-            Event::InvalidGoal(reason) => self.refuse_goal(Failure::new(Status::InvalidGoal, reason), host),
+            Event::InvalidGoal(reason) => self.refuse_goal(Hindrance::new(Status::InvalidGoal, reason), host),
             Event::Click(click) => self.click.offer(click, host.uptime()),
             Event::Params(params) => self.set_params(*params),
         }
@@ -86,7 +89,7 @@ impl Navigator {
 
     /// Does whatever is due: plans, withdraws a path, or ends the goal.
     pub fn step(&mut self, host: &mut dyn Host) {
-        self.world.apply_scans(&self.frames, self.transform_timeout(), host);
+        self.sensing.apply(&mut self.feed, &self.frames, host);
         self.settle(host);
         let Some(goal) = self.goal.get() else {
             // Nothing will replace the last stretch to a goal that was reached.
@@ -99,6 +102,9 @@ impl Navigator {
             Ok(ends) => ends,
             Err(failure) => return self.wait(failure, host),
         };
+        if let Some(lack) = self.sensing.lack(self.params(), host.clock()) {
+            return self.wait(lack, host);
+        }
         self.check_route(Some(start.pose.position), host.uptime());
         if self.is_answer_owed() || self.has_moved_off(start.pose.position) {
             self.replan(start, goal, host);
@@ -111,7 +117,7 @@ impl Navigator {
         let had_goal = !self.goal.is_empty();
         if had_goal {
             self.goal = Slot::default();
-            self.deliver(self.failed(Failure::new(Status::Cancelled, reason)), None, host);
+            self.deliver(self.failed(Hindrance::new(Status::Cancelled, reason)), None, host);
         }
         had_goal
     }
@@ -128,40 +134,45 @@ impl Navigator {
 
     /// How soon to step again though no event comes, as time and TF can make something due. `None` if they cannot.
     pub fn next_step_in(&self) -> Option<Duration> {
-        if self.world.has_waiting_scans() { Some(SCAN_TICK) } else { (!self.goal.is_empty()).then_some(ROBOT_TICK) }
+        self.sensing.next_step_in().into_iter().chain((!self.goal.is_empty()).then_some(ROBOT_TICK)).min()
     }
 
     /// The map's frame, which is that of every path.
     pub fn frame(&self) -> &str {
-        &self.world.frame
+        &self.feed.frame
     }
 
     pub fn planner(&self) -> &Planner {
-        &self.world.planner
+        &self.feed.planner
     }
 
     /// A number that goes up whenever the planner's costs may have changed.
     pub fn revision(&self) -> u64 {
-        self.world.revision
+        self.feed.revision
     }
 
     /// How many scans have been placed on the map so far.
     pub fn scans_applied(&self) -> u64 {
-        self.world.scans_applied
+        self.sensing.applied
+    }
+
+    /// What is amiss with the sensors, whether or not it stops the robot.
+    pub fn sensor_warning(&self, host: &dyn Host) -> Option<String> {
+        self.sensing.warning(self.params(), host.clock())
     }
 
     /// Forgets the scan marks at the points that `doomed` picks.
     pub fn clear_obstacles(&mut self, doomed: impl Fn(Point) -> bool) {
-        self.world.change(|planner| planner.clear_obstacles(doomed));
+        self.feed.change(|planner| planner.clear_obstacles(doomed));
     }
 
     /// Answers a request on the side, leaving the active goal alone. `goal_tolerance` overrides the parameter.
     pub fn plan_aside(&mut self, request: Request<'_>, goal_tolerance: Option<f64>) -> Plan {
-        let planner = &mut self.world.planner;
+        let planner = &mut self.feed.planner;
         let Some(goal_tolerance) = goal_tolerance else { return planner.plan_with(request) };
         let (usual, mut special) = (planner.params().clone(), planner.params().clone());
         if let Err(error) = special.set("goal_tolerance", goal_tolerance.into()) {
-            return self.failed(Failure::new(Status::InvalidGoal, error));
+            return self.failed(Hindrance::new(Status::InvalidGoal, error));
         }
         planner.set_params(special);
         let plan = planner.plan_with(request);
@@ -170,30 +181,30 @@ impl Navigator {
     }
 
     /// A plan that says why there was no search.
-    pub fn failed(&self, failure: Failure) -> Plan {
+    pub fn failed(&self, failure: Hindrance) -> Plan {
         Plan::failed(failure.status, failure.detail, self.params().algorithm)
     }
 
     /// Puts a pose on the map, by the latest transforms.
-    pub fn locate(&self, placed: &Placed, now: Stamp) -> Result<Pose, Failure> {
-        locate(&self.world, &self.frames, placed, now)
+    pub fn locate(&self, placed: &Placed, now: Stamp) -> Result<Pose, Hindrance> {
+        locate(&self.feed, &self.frames, placed, now)
     }
 
     /// Where the robot is: by TF or, as long as TF is silent, by the last click.
-    pub fn start(&self, now: Stamp) -> Result<Start, Failure> {
+    pub fn start(&self, now: Stamp) -> Result<Start, Hindrance> {
         let frame = self.params().robot_frame.trim_start_matches('/');
         match self.locate(&Placed::new(frame, Pose::default()), now) {
             Ok(pose) => Ok(Start { pose, source: StartSource::Tf }),
             Err(failure) if failure.status == Status::NoMap || self.frames.heard_moving() => Err(failure),
             Err(failure) => match self.click.get() {
                 Some(click) => click.map(|pose| Start { pose, source: StartSource::Click }),
-                None => Err(Failure::new(Status::NoStart, format!("waiting for TF or an initialpose: {failure}"))),
+                None => Err(Hindrance::new(Status::NoStart, format!("waiting for TF or an initialpose: {failure}"))),
             },
         }
     }
 
     fn params(&self) -> &Params {
-        self.world.planner.params()
+        self.feed.planner.params()
     }
 
     fn transform_timeout(&self) -> Duration {
@@ -204,11 +215,9 @@ impl Navigator {
         if params == *self.params() {
             return;
         }
-        if params.scan_topic != self.params().scan_topic {
-            self.clear_obstacles(|_| true);
-        }
-        self.world.planner.set_params(params);
-        self.world.revision += 1;
+        self.sensing.set_params(&params, &mut self.feed);
+        self.feed.planner.set_params(params);
+        self.feed.revision += 1;
         self.frames.set_timeout(self.transform_timeout());
         self.start_afresh();
     }
@@ -223,7 +232,7 @@ impl Navigator {
     /// Puts a new goal or click in force, once it can be placed on the map.
     fn settle(&mut self, host: &mut dyn Host) {
         let (now, uptime, patience) = (host.clock(), host.uptime(), self.transform_timeout());
-        let locate = |placed: &Placed| locate(&self.world, &self.frames, placed, now);
+        let locate = |placed: &Placed| locate(&self.feed, &self.frames, placed, now);
         let (goal, click) = (self.goal.settle(locate, uptime, patience), self.click.settle(locate, uptime, patience));
         match goal {
             Some(Ok(())) => self.start_afresh(),
@@ -238,15 +247,15 @@ impl Navigator {
     }
 
     /// The last good goal, if there is one, keeps its path.
-    fn refuse_goal(&mut self, failure: Failure, host: &mut dyn Host) {
+    fn refuse_goal(&mut self, failure: Hindrance, host: &mut dyn Host) {
         if self.goal.pose().is_none() {
             self.route = None;
             host.publish(self.frame(), &[]);
         }
-        host.report(&Outcome { plan: &self.failed(failure), frame: self.frame(), start: None, goal: None });
+        host.report(&Report { plan: &self.failed(failure), frame: self.frame(), start: None, goal: None });
     }
 
-    fn wait(&mut self, failure: Failure, host: &mut dyn Host) {
+    fn wait(&mut self, failure: Hindrance, host: &mut dyn Host) {
         if self.answer.is_none_or(|answer| answer.status != failure.status) {
             self.deliver(self.failed(failure), None, host);
         }
@@ -258,20 +267,20 @@ impl Navigator {
         if let Some(robot) = robot {
             route.track(robot);
         }
-        if std::mem::replace(&mut route.checked, self.world.revision) != self.world.revision {
-            let is_clear = self.world.planner.still_clear(&route.plan, route.passed());
+        if std::mem::replace(&mut route.checked, self.feed.revision) != self.feed.revision {
+            let is_clear = self.feed.planner.still_clear(&route.plan, route.passed());
             route.blocked_since = route.blocked_since.or(Some(uptime)).filter(|_| !is_clear);
         }
         route.blocked_since.is_some()
     }
 
     fn is_answer_owed(&self) -> bool {
-        self.answer.is_none_or(|answer| answer.start.is_none() || answer.revision != self.world.revision)
+        self.answer.is_none_or(|answer| answer.start.is_none() || answer.revision != self.feed.revision)
     }
 
     /// Whether the robot has strayed from its path or, lacking one, moved to where it may get one.
     fn has_moved_off(&self, robot: Point) -> bool {
-        let Some(Answer { status, start: Some(start), .. }) = self.answer else { return false };
+        let Some(LastAnswer { status, start: Some(start), .. }) = self.answer else { return false };
         let (moved, limit) = ((robot - start).norm(), self.params().replan_distance);
         match (&self.route, self.planner().map()) {
             (Some(route), _) => route.offset() > limit && moved > 0.0,
@@ -285,6 +294,9 @@ impl Navigator {
     fn replan(&mut self, start: Start, goal: Pose, host: &mut dyn Host) {
         let is_retry = !self.is_answer_owed() && self.route.is_none();
         let Some(plan) = self.search(start.pose, goal, host) else { return self.answer = None };
+        if plan.poses.is_empty() && self.sensing.forget_unseen(&mut self.feed, host.clock()) {
+            return self.replan(start, goal, host);
+        }
         match &mut self.answer {
             Some(answer) if is_retry && answer.status == plan.status => answer.start = Some(start.pose.position),
             _ => self.deliver(plan, Some(start), host),
@@ -296,7 +308,7 @@ impl Navigator {
     /// Changes that arrive meanwhile may block that path, so a long search breaks off to look at them. Each time it
     /// does, the next may run twice as long, so no stream of maps can keep it from finishing.
     fn search(&mut self, start: Pose, goal: Pose, host: &mut dyn Host) -> Option<Plan> {
-        let (World { planner, frame, .. }, route) = (&mut self.world, self.route.as_ref());
+        let (MapFeed { planner, frame, .. }, route) = (&mut self.feed, self.route.as_ref());
         let (mut is_out, mut changes_since, mut broke_off) = (route.is_some(), None, false);
         let blocked_since = route.and_then(|route| route.blocked_since);
         let mut keep_going = || {
@@ -325,7 +337,7 @@ impl Navigator {
     }
 
     fn check_arrival(&mut self, start: Start, host: &mut dyn Host) {
-        let is_near = |route: &Route| route.left() <= self.params().goal_reached_distance;
+        let is_near = |route: &ActivePath| route.left() <= self.params().goal_reached_distance;
         if !self.is_answer_owed() && self.route.as_ref().is_some_and(is_near) {
             self.arrive(Some(start), host);
         }
@@ -336,16 +348,16 @@ impl Navigator {
         let mut plan = route.remainder();
         plan.status = Status::Reached;
         host.publish(self.frame(), &plan.poses);
-        host.report(&Outcome { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
+        host.report(&Report { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
         (self.goal, self.answer) = (Slot::default(), None);
     }
 
     fn deliver(&mut self, plan: Plan, start: Option<Start>, host: &mut dyn Host) {
         host.publish(self.frame(), &plan.poses);
-        host.report(&Outcome { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
-        let revision = self.world.revision;
-        self.answer = Some(Answer { status: plan.status, start: start.map(|start| start.pose.position), revision });
-        self.route = (!plan.poses.is_empty()).then(|| Route::new(plan, revision));
+        host.report(&Report { plan: &plan, frame: self.frame(), start, goal: self.goal.pose() });
+        let revision = self.feed.revision;
+        self.answer = Some(LastAnswer { status: plan.status, start: start.map(|start| start.pose.position), revision });
+        self.route = (!plan.poses.is_empty()).then(|| ActivePath::new(plan, revision));
     }
 
     fn withdraw(&mut self, host: &mut dyn Host) {
@@ -356,11 +368,11 @@ impl Navigator {
     }
 }
 
-fn locate(world: &World, frames: &Frames, placed: &Placed, now: Stamp) -> Result<Pose, Failure> {
-    if world.planner.map().is_none() {
-        return Err(Failure::new(Status::NoMap, "waiting for a map"));
+fn locate(feed: &MapFeed, frames: &Frames, placed: &Placed, now: Stamp) -> Result<Pose, Hindrance> {
+    if feed.planner.map().is_none() {
+        return Err(Hindrance::new(Status::NoMap, "waiting for a map"));
     }
-    let frame = if placed.frame.is_empty() { &world.frame } else { &placed.frame };
-    let to_map = frames.latest(&world.frame, frame, now).map_err(|error| Failure::new(Status::TfError, error))?;
+    let frame = if placed.frame.is_empty() { &feed.frame } else { &placed.frame };
+    let to_map = frames.latest(&feed.frame, frame, now).map_err(|error| Hindrance::new(Status::TfError, error))?;
     Ok(flattened(&(to_map * placed.pose)))
 }

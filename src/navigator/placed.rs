@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 
-use super::Failure;
+use super::Hindrance;
 use crate::map::{MAX_COORDINATE, Pose};
 
 /// Lets a quaternion typed as 0.7, 0.7 pass.
@@ -66,7 +66,7 @@ pub(super) struct Slot {
 struct Newcomer {
     placed: Placed,
     arrived: Duration,
-    failure: Option<Failure>,
+    failure: Option<Hindrance>,
 }
 
 impl Slot {
@@ -79,10 +79,10 @@ impl Slot {
     /// Beside a pose in force it waits only `patience`, lest it take over long after it was sent.
     pub fn settle(
         &mut self,
-        locate: impl FnOnce(&Placed) -> Result<Pose, Failure>,
+        locate: impl FnOnce(&Placed) -> Result<Pose, Hindrance>,
         uptime: Duration,
         patience: Duration,
-    ) -> Option<Result<(), Failure>> {
+    ) -> Option<Result<(), Hindrance>> {
         let in_force = self.settled.is_some();
         self.newcomer.take_if(|new| in_force && new.failure.is_some() && uptime - new.arrived > patience);
         let newcomer = self.newcomer.as_mut()?;
@@ -96,7 +96,7 @@ impl Slot {
     }
 
     /// The pose in force, or why the only one on offer is not.
-    pub fn get(&self) -> Option<Result<Pose, Failure>> {
+    pub fn get(&self) -> Option<Result<Pose, Hindrance>> {
         self.settled.map(Ok).or_else(|| self.newcomer.as_ref()?.failure.clone().map(Err))
     }
 

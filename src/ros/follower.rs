@@ -12,9 +12,8 @@ use r2r::geometry_msgs::msg::{Twist, Vector3};
 use r2r::nav_msgs::msg::{Odometry, Path};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::log::Log;
-use super::spinner::LATCHED;
-use super::{LAST_WORDS, Result, create_context, messages, run_to_end};
+use super::messages;
+use super::runtime::{LAST_WORDS, LATCHED, Log, Result, create_context, run_to_end};
 use crate::follower::{Follower, Velocity};
 use crate::navigator::flattened;
 

@@ -5,12 +5,11 @@ use r2r::diagnostic_msgs::msg::KeyValue;
 use r2r::geometry_msgs::msg as geometry;
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg::{MapMetaData, OccupancyGrid, Path};
-use r2r::sensor_msgs::msg::LaserScan;
 use r2r::std_msgs::msg::Header;
 
-use super::Result;
+use super::runtime::Result;
 use crate::map::{Geometry, OccupancyMap, Patch, Pose};
-use crate::navigator::{Placed, PoseError, Stamp, Stamped, Sweep, Transform, checked_isometry, flattened};
+use crate::navigator::{Placed, PoseError, Stamp, Stamped, Transform, checked_isometry, flattened};
 
 /// tf2 takes `/map` for `map`.
 pub fn frame_name(frame_id: &str) -> String {
@@ -21,7 +20,7 @@ pub fn stamp(time: &Time) -> Stamp {
     u64::try_from(time.sec).map_or(Stamp::ZERO, |seconds| Stamp::new(seconds, time.nanosec))
 }
 
-fn stamped<T>(header: &Header, data: T) -> Stamped<T> {
+pub fn stamped<T>(header: &Header, data: T) -> Stamped<T> {
     Stamped { frame: frame_name(&header.frame_id), stamp: stamp(&header.stamp), data }
 }
 
@@ -50,11 +49,6 @@ pub fn map(OccupancyGrid { header, info, data }: OccupancyGrid) -> Result<Stampe
 
 pub fn patch(OccupancyGridUpdate { header, x, y, width, height, data }: OccupancyGridUpdate) -> Stamped<Patch> {
     stamped(&header, Patch { x, y, width, height, data })
-}
-
-pub fn sweep(scan: LaserScan) -> Stamped<Sweep> {
-    let LaserScan { header, angle_min, angle_increment, range_min, range_max, ranges, .. } = scan;
-    stamped(&header, Sweep { angle_min, angle_increment, range_min, range_max, ranges })
 }
 
 pub fn time(stamp: Stamp) -> Time {

@@ -77,7 +77,7 @@ impl Fuzzer {
                 let ranges = (0..5).map(|_| self.pick([0.0, 0.7, 1.9, 1e30, f32::NAN, f32::INFINITY, -1.0])).collect();
                 let (angle_increment, range_max) = (self.pick([0.3, -1e30, f32::NAN]), self.pick([5.0, f32::INFINITY]));
                 let scan = self.stamped(Sweep { angle_min: 0.0, angle_increment, range_min: 0.1, range_max, ranges });
-                Event::Scan(Stamped { frame: self.pick(FRAMES).into(), ..scan })
+                Event::Reading(Stamped { frame: self.pick(FRAMES).into(), ..scan })
             }
             11 => Event::Keepout(self.rarely().then(|| self.map())),
             12 => Event::InvalidGoal("not a pose".into()),

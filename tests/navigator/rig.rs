@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use gridway::map::{Geometry, OccupancyMap, Patch, Pose};
-use gridway::navigator::{Backlog, Event, Frames, Host, Navigator, Outcome, Placed, Stamp, Stamped, Transform};
+use gridway::navigator::{Backlog, Event, Frames, Host, Navigator, Placed, Report, Stamp, Stamped, Transform};
 use gridway::{Params, Plan, Status};
 
 pub const START: (f64, f64) = (1.0, 1.5);
@@ -39,7 +39,7 @@ impl Host for Recorder {
         self.paths.push((frame.to_owned(), poses.to_vec()));
     }
 
-    fn report(&mut self, outcome: &Outcome<'_>) {
+    fn report(&mut self, outcome: &Report<'_>) {
         self.plans.push(outcome.plan.clone());
     }
 

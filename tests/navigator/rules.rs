@@ -225,7 +225,7 @@ fn a_scan_waits_for_the_transform_of_its_time() {
     let mut rig = Rig::under_way(Params::default());
     let sweep = Sweep { angle_min: 0.0, angle_increment: 0.01, range_min: 0.1, range_max: 9.0, ranges: vec![2.0] };
     let stamp = rig.host.clock + Duration::from_millis(5);
-    assert_eq!(rig.feed([Event::Scan(Stamped { frame: "base_link".into(), stamp, data: sweep })]), []);
+    assert_eq!(rig.feed([Event::Reading(Stamped { frame: "base_link".into(), stamp, data: sweep })]), []);
     rig.place_robot((1.2, 1.5));
     assert_eq!(rig.step(), [Ok]);
     assert!(rig.path().iter().all(|pose| (pose.position - Point::new(3.125, 1.525)).norm() > 0.22));
@@ -245,7 +245,8 @@ fn a_scan_of_the_robots_own_body_marks_nothing_and_one_just_beside_it_does() {
         turned("map", "base_link", Pose::new(START.0, START.1, FRAC_PI_2));
         turned("base_link", "laser", Pose::new(0.0, 0.0, 2.0 * FRAC_PI_2));
         let sweep = Sweep { angle_min, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
-        rig.feed([Event::Scan(Stamped { frame: "laser".into(), stamp: Stamp::ZERO, data: sweep })]) == [StartOccupied]
+        rig.feed([Event::Reading(Stamped { frame: "laser".into(), stamp: Stamp::ZERO, data: sweep })])
+            == [StartOccupied]
     };
     let long_tail = "[[0.1, 0.1], [0.1, -0.1], [-0.2, -0.1], [-0.2, 0.1]]";
     assert_eq!([0.0, 1.57, 3.1].map(|angle| sees("scan_blind_zone", long_tail, angle)), [false, true, true]);
@@ -261,7 +262,7 @@ fn marks_on_the_robots_body_go_once_it_is_declared() {
     let mut rig = Rig::under_way(params.clone());
     let scan = || {
         let data = Sweep { angle_min: 0.3, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
-        Event::Scan(Stamped { frame: "base_link".into(), stamp: Stamp::ZERO, data })
+        Event::Reading(Stamped { frame: "base_link".into(), stamp: Stamp::ZERO, data })
     };
     assert_eq!(rig.feed([scan()]), [StartOccupied]);
     params.set("scan_blind_zone", "[[0.2, 0.2], [0.2, -0.2], [-0.2, 0]]".into()).unwrap();

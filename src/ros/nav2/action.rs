@@ -17,12 +17,13 @@ use r2r::{Publisher, QosProfile, ServiceRequest, WrappedActionTypeSupport};
 use tokio::runtime::Handle;
 
 use super::goals::{ABORTED, CANCELED, Goals, SUCCEEDED, UNKNOWN, Waiter};
-use super::query::{Answer, Code, Query, Routes};
+use super::query::{ActionResult, Code, PlanningGoal, Routes};
 use super::upkeep::Clearing;
 use crate::navigator::Host;
-use crate::ros::inbox::Progress;
-use crate::ros::spinner::{LATCHED, Spinner};
-use crate::ros::{Result, Shared, lock, messages};
+use crate::ros::messages;
+use crate::ros::node::inbox::JobState;
+use crate::ros::node::{Shared, Spinner};
+use crate::ros::runtime::{LATCHED, Result, lock};
 
 /// How long a goal waits for the first map: the default of Nav2's `costmap_update_timeout`.
 const MAP_TIMEOUT: Duration = Duration::from_secs(1);
@@ -34,7 +35,7 @@ pub trait Kind: WrappedActionTypeSupport + 'static {
     /// Its `UNKNOWN`, from which the other error codes count.
     const FIRST_CODE: u16;
 
-    fn query(goal: Self::Goal) -> Query;
+    fn query(goal: Self::Goal) -> PlanningGoal;
     fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result;
 }
 
@@ -42,8 +43,8 @@ impl Kind for ComputePathToPose::Action {
     const NAME: &str = "compute_path_to_pose";
     const FIRST_CODE: u16 = ComputePathToPose::Result::UNKNOWN as u16;
 
-    fn query(ComputePathToPose::Goal { goal, start, planner_id, use_start }: Self::Goal) -> Query {
-        Query { start: use_start.then_some(start), goals: vec![goal], planner_id }
+    fn query(ComputePathToPose::Goal { goal, start, planner_id, use_start }: Self::Goal) -> PlanningGoal {
+        PlanningGoal { start: use_start.then_some(start), goals: vec![goal], planner_id }
     }
 
     fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result {
@@ -55,8 +56,8 @@ impl Kind for ComputePathThroughPoses::Action {
     const NAME: &str = "compute_path_through_poses";
     const FIRST_CODE: u16 = ComputePathThroughPoses::Result::UNKNOWN as u16;
 
-    fn query(ComputePathThroughPoses::Goal { goals, start, planner_id, use_start }: Self::Goal) -> Query {
-        Query { start: use_start.then_some(start), goals, planner_id }
+    fn query(ComputePathThroughPoses::Goal { goals, start, planner_id, use_start }: Self::Goal) -> PlanningGoal {
+        PlanningGoal { start: use_start.then_some(start), goals, planner_id }
     }
 
     fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result {
@@ -78,7 +79,7 @@ pub struct Action {
 /// A goal whose turn has come.
 struct Turn {
     id: UUID,
-    query: Query,
+    query: PlanningGoal,
     token: Weak<()>,
     began: Instant,
 }
@@ -117,7 +118,7 @@ impl Action {
     pub fn set_active(self: &Arc<Self>, is_active: bool) {
         self.is_active.store(is_active, Ordering::Relaxed);
         if !is_active {
-            self.end(|_| true, ABORTED, Answer::failed(Code::Unknown, "the planner server was deactivated"));
+            self.end(|_| true, ABORTED, ActionResult::failed(Code::Unknown, "the planner server was deactivated"));
         }
     }
 
@@ -128,13 +129,17 @@ impl Action {
             true => lock(&self.goals).knows(&goal_id).then_some("its id is in use"),
         };
         let now = self.shared.now();
-        self.shared.reply(request, move || K::make_goal_response_msg(refusal.is_none(), messages::time(now)));
+        self.shared.log.reply(request, move || K::make_goal_response_msg(refusal.is_none(), messages::time(now)));
         if let Some(reason) = refusal {
             return self.shared.refuse(format!("rejected a goal of {}: {reason}", K::NAME));
         }
         let waiting = lock(&self.goals).waiting();
         if let Some(id) = waiting {
-            self.end(|info| info.goal_id == id, ABORTED, Answer::failed(Code::Unknown, "preempted by a newer goal"));
+            self.end(
+                |info| info.goal_id == id,
+                ABORTED,
+                ActionResult::failed(Code::Unknown, "preempted by a newer goal"),
+            );
         }
         let mut goals = lock(&self.goals);
         goals.admit(GoalInfo { goal_id, stamp: messages::time(now) }, K::query(goal));
@@ -144,7 +149,7 @@ impl Action {
     fn give_result<K: Kind>(&self, request: ServiceRequest<K::GetResult>) {
         let (id, shared) = (K::destructure_result_request_msg(request.message.clone()), self.shared.clone());
         let waiter: Waiter = Box::new(move |status, answer| {
-            shared.reply(request, move || {
+            shared.log.reply(request, move || {
                 let path = messages::path(&answer.frame, answer.stamp, &answer.poses);
                 let Time { sec, nanosec } = messages::time(answer.planning_time);
                 let code = answer.code.map_or(0, |code| K::FIRST_CODE + code as u16);
@@ -158,7 +163,7 @@ impl Action {
         match collected {
             Some((waiter, Some(ended))) => waiter(ended.status, ended.answer),
             Some((waiter, None)) => {
-                waiter(UNKNOWN, Answer::failed(Code::Unknown, "no such goal, or it has expired").into())
+                waiter(UNKNOWN, ActionResult::failed(Code::Unknown, "no such goal, or it has expired").into())
             }
             None => {}
         }
@@ -171,7 +176,7 @@ impl Action {
             true => !has_id || info.goal_id == *goal_id,
             false => info.goal_id == *goal_id || messages::stamp(&info.stamp) <= until,
         };
-        let goals_canceling = self.end(is_meant, CANCELED, Answer::default());
+        let goals_canceling = self.end(is_meant, CANCELED, ActionResult::default());
         let return_code = match goals_canceling.is_empty() && has_id && until.is_zero() {
             false => CancelGoal::Response::ERROR_NONE as i8,
             true if lock(&self.goals).knows(goal_id) => CancelGoal::Response::ERROR_GOAL_TERMINATED as i8,
@@ -181,7 +186,7 @@ impl Action {
     }
 
     /// Ends the live goals that `is_meant` picks, and returns them.
-    fn end(self: &Arc<Self>, is_meant: impl Fn(&GoalInfo) -> bool, status: i8, answer: Answer) -> Vec<GoalInfo> {
+    fn end(self: &Arc<Self>, is_meant: impl Fn(&GoalInfo) -> bool, status: i8, answer: ActionResult) -> Vec<GoalInfo> {
         let (answer, mut goals) = (Arc::new(answer), lock(&self.goals));
         let ended = goals.end(is_meant, status, &answer);
         self.move_on(goals);
@@ -208,16 +213,16 @@ impl Action {
         shared.inbox.submit(move |navigator, outputs, keep_going| {
             let is_wanted = || turn.token.strong_count() > 0;
             if !is_wanted() {
-                return Progress::Done;
+                return JobState::Done;
             }
             let awaits_map = navigator.planner().map().is_none() && turn.began.elapsed() < MAP_TIMEOUT;
             if awaits_map || self.clearing.awaits_scan(navigator) {
                 self.submit_later(turn.clone());
-                return Progress::Done;
+                return JobState::Done;
             }
             let (now, keep_going) = (self.shared.now(), &mut || is_wanted() && keep_going());
             let Some(report) = lock(&self.routes).plan(&turn.query, navigator, now, turn.began, keep_going) else {
-                return Progress::Interrupted;
+                return JobState::Interrupted;
             };
             let answer = report.answer(navigator.frame(), now, turn.began.elapsed());
             let status = if answer.code.is_none() { SUCCEEDED } else { ABORTED };
@@ -227,7 +232,7 @@ impl Action {
                 }
                 outputs.report(&report.outcome(navigator.frame()));
             }
-            Progress::Done
+            JobState::Done
         });
     }
 

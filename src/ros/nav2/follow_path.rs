@@ -22,9 +22,10 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::goals::{ABORTED, SUCCEEDED};
 use crate::input::quoted;
 use crate::map::nearest_part;
-use crate::ros::outputs::Outputs;
-use crate::ros::spinner::Spinner;
-use crate::ros::{Result, Shared, messages};
+use crate::ros::messages;
+use crate::ros::node::outputs::Outputs;
+use crate::ros::node::{Shared, Spinner};
+use crate::ros::runtime::Result;
 
 /// How long the controller is given to answer, and how soon a path that it did not take is offered again.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -15,9 +15,10 @@ use crate::Status;
 use crate::cost::LETHAL;
 use crate::map::{Point, cells_along};
 use crate::navigator::{Navigator, Stamp};
-use crate::ros::costmap::{Sink, Snapshot, shown_costs};
-use crate::ros::spinner::{LATCHED, Spinner};
-use crate::ros::{Result, messages};
+use crate::ros::messages;
+use crate::ros::node::Spinner;
+use crate::ros::node::costmap::{CostCopy, Sink, shown_costs};
+use crate::ros::runtime::{LATCHED, Result};
 
 /// Nav2 draws a round robot with as many.
 const CORNERS: u8 = 16;
@@ -38,7 +39,7 @@ pub fn serve(spinner: &mut Spinner) -> Result<Sink> {
     ask_worker::<GetCostmap::Service>(spinner, "global_costmap/get_costmap", |_, navigator, stamp| {
         let map = navigator.planner().map().map(|map| {
             let costs = shown_costs(navigator.planner(), 0).collect();
-            message(Snapshot { frame: navigator.frame().to_owned(), stamp, geometry: *map.geometry(), costs })
+            message(CostCopy { frame: navigator.frame().to_owned(), stamp, geometry: *map.geometry(), costs })
         });
         GetCostmap::Response { map: map.unwrap_or_default() }
     })?;
@@ -57,7 +58,7 @@ fn ask_worker<T: WrappedServiceTypeSupport<Response: Send> + 'static>(
     spinner.serve::<T>(name, move |request, spinner| {
         spinner.shared.inbox.command(move |navigator, outputs| {
             let response = answer(&request.message, navigator, outputs.shared.now());
-            outputs.shared.reply(request, move || response.clone());
+            outputs.shared.log.reply(request, move || response.clone());
         });
     })
 }
@@ -121,7 +122,7 @@ fn publish_footprint(spinner: &mut Spinner) -> Result<()> {
     Ok(())
 }
 
-fn message(Snapshot { frame, stamp, geometry, costs }: Snapshot) -> Costmap {
+fn message(CostCopy { frame, stamp, geometry, costs }: CostCopy) -> Costmap {
     let metadata = CostmapMetaData {
         map_load_time: messages::time(stamp),
         update_time: messages::time(stamp),

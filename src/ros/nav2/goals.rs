@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use r2r::action_msgs::msg::{GoalInfo, GoalStatus};
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use super::query::{Answer, MAX_POSES, Query};
+use super::query::{ActionResult, MAX_POSES, PlanningGoal};
 
 pub const UNKNOWN: i8 = GoalStatus::STATUS_UNKNOWN as i8;
 const ACCEPTED: i8 = GoalStatus::STATUS_ACCEPTED as i8;
@@ -26,12 +26,12 @@ const MAX_COLLECTED: usize = 16;
 const LISTED: usize = 4;
 
 /// A client's request for a result, which is given the goal's status and its answer.
-pub type Waiter = Box<dyn FnOnce(i8, Arc<Answer>) + Send>;
+pub type Waiter = Box<dyn FnOnce(i8, Arc<ActionResult>) + Send>;
 
 pub struct Live {
     pub info: GoalInfo,
     /// Taken when the goal's turn comes.
-    query: Option<Query>,
+    query: Option<PlanningGoal>,
     /// The search holds a weak reference to this, and stops when the goal is gone.
     pub token: Arc<()>,
     pub waiters: Vec<Waiter>,
@@ -41,7 +41,7 @@ pub struct Live {
 pub struct Ended {
     info: GoalInfo,
     pub status: i8,
-    pub answer: Arc<Answer>,
+    pub answer: Arc<ActionResult>,
     when: Instant,
 }
 
@@ -56,7 +56,7 @@ pub struct Goals {
 }
 
 impl Goals {
-    pub fn admit(&mut self, info: GoalInfo, query: Query) {
+    pub fn admit(&mut self, info: GoalInfo, query: PlanningGoal) {
         self.live.push(Live { info, query: Some(query), token: Arc::default(), waiters: Vec::new() });
     }
 
@@ -71,14 +71,14 @@ impl Goals {
     }
 
     /// The goal whose turn has just come, with its query.
-    pub fn next(&mut self) -> Option<(&Live, Query)> {
+    pub fn next(&mut self) -> Option<(&Live, PlanningGoal)> {
         let goal = self.live.first_mut()?;
         let query = goal.query.take()?;
         Some((goal, query))
     }
 
     /// Ends the live goals that `is_meant` picks, and returns them so that their waiters can be answered.
-    pub fn end(&mut self, is_meant: impl Fn(&GoalInfo) -> bool, status: i8, answer: &Arc<Answer>) -> Vec<Live> {
+    pub fn end(&mut self, is_meant: impl Fn(&GoalInfo) -> bool, status: i8, answer: &Arc<ActionResult>) -> Vec<Live> {
         let goals: Vec<_> = self.live.extract_if(.., |goal| is_meant(&goal.info)).collect();
         for goal in &goals {
             let ended = Ended { info: goal.info.clone(), status, answer: answer.clone(), when: Instant::now() };
@@ -143,8 +143,12 @@ mod tests {
     }
 
     fn finish(goals: &mut Goals, number: usize, poses: usize) {
-        goals.admit(GoalInfo { goal_id: id(number), ..Default::default() }, Query::default());
-        goals.end(|_| true, SUCCEEDED, &Arc::new(Answer { poses: vec![Pose::default(); poses], ..Answer::default() }));
+        goals.admit(GoalInfo { goal_id: id(number), ..Default::default() }, PlanningGoal::default());
+        goals.end(
+            |_| true,
+            SUCCEEDED,
+            &Arc::new(ActionResult { poses: vec![Pose::default(); poses], ..ActionResult::default() }),
+        );
     }
 
     #[test]

@@ -13,8 +13,9 @@ use r2r::{Publisher, QosProfile};
 use tokio::time::MissedTickBehavior;
 
 use crate::input::quoted;
-use crate::ros::spinner::Spinner;
-use crate::ros::{Result, Shared, lock, messages};
+use crate::ros::messages;
+use crate::ros::node::{Shared, Spinner};
+use crate::ros::runtime::{Result, lock};
 
 const HEARTBEAT_PERIOD: Duration = Duration::from_millis(100);
 const HEARTBEAT_TIMEOUT: f32 = 4.0;

@@ -14,11 +14,11 @@ mod upkeep;
 
 use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
 
-use super::Result;
-use super::costmap::Sink;
-use super::outputs::Outputs;
-use super::parameters::Setter;
-use super::spinner::Spinner;
+use super::node::costmap::Sink;
+use super::node::outputs::Outputs;
+use super::node::parameters::Setter;
+use crate::ros::node::Spinner;
+use crate::ros::runtime::Result;
 use action::Action;
 
 /// Starts what the parameters ask for. Returns what must run when the node exits, while it still spins.

@@ -10,7 +10,7 @@ use r2r::geometry_msgs::msg::{PoseStamped, Quaternion};
 
 use crate::input::quoted;
 use crate::map::Pose;
-use crate::navigator::{Failure, Navigator, Outcome, PoseError, Stamp, Start};
+use crate::navigator::{Hindrance, Navigator, PoseError, Report, Stamp, Start};
 use crate::ros::messages;
 use crate::{Params, Plan, Request, Status};
 
@@ -55,7 +55,7 @@ impl Code {
 }
 
 #[derive(Default)]
-pub struct Query {
+pub struct PlanningGoal {
     /// `None` stands for the robot's pose.
     pub start: Option<PoseStamped>,
     pub goals: Vec<PoseStamped>,
@@ -64,7 +64,7 @@ pub struct Query {
 
 /// An action's result, in a tenth of the memory of its message.
 #[derive(Default)]
-pub struct Answer {
+pub struct ActionResult {
     pub frame: String,
     pub stamp: Stamp,
     pub poses: Vec<Pose>,
@@ -73,14 +73,14 @@ pub struct Answer {
     pub message: String,
 }
 
-impl Answer {
+impl ActionResult {
     pub fn failed(code: Code, message: &str) -> Self {
         Self { code: Some(code), message: message.replace(char::is_control, " "), ..Self::default() }
     }
 }
 
 /// What became of a query.
-pub struct Report {
+pub struct Planned {
     /// All legs in one.
     pub plan: Plan,
     code: Option<Code>,
@@ -88,28 +88,34 @@ pub struct Report {
     goal: Option<Pose>,
 }
 
-impl Report {
-    pub fn answer(&self, frame: &str, stamp: Stamp, planning_time: Duration) -> Answer {
+impl Planned {
+    pub fn answer(&self, frame: &str, stamp: Stamp, planning_time: Duration) -> ActionResult {
         let Plan { status, detail, poses, .. } = &self.plan;
-        let failure = self.code.map(|code| Answer::failed(code, &format!("{status}: {detail}")));
-        Answer { frame: frame.to_owned(), stamp, poses: poses.clone(), planning_time, ..failure.unwrap_or_default() }
+        let failure = self.code.map(|code| ActionResult::failed(code, &format!("{status}: {detail}")));
+        ActionResult {
+            frame: frame.to_owned(),
+            stamp,
+            poses: poses.clone(),
+            planning_time,
+            ..failure.unwrap_or_default()
+        }
     }
 
-    pub fn outcome<'a>(&'a self, frame: &'a str) -> Outcome<'a> {
-        Outcome { plan: &self.plan, frame, start: self.robot, goal: self.goal }
+    pub fn outcome<'a>(&'a self, frame: &'a str) -> Report<'a> {
+        Report { plan: &self.plan, frame, start: self.robot, goal: self.goal }
     }
 }
 
-struct Refusal(Code, Failure);
+struct Refusal(Code, Hindrance);
 
 impl Refusal {
     fn invalid(code: Code, detail: impl ToString) -> Self {
-        Self(code, Failure::new(Status::InvalidGoal, detail))
+        Self(code, Hindrance::new(Status::InvalidGoal, detail))
     }
 }
 
-impl From<Failure> for Refusal {
-    fn from(failure: Failure) -> Self {
+impl From<Hindrance> for Refusal {
+    fn from(failure: Hindrance) -> Self {
         Self(Code::of(failure.status), failure)
     }
 }
@@ -131,12 +137,12 @@ impl Routes {
     /// Returns `None` if `keep_going` broke it off. `began` is the time of the first attempt.
     pub fn plan(
         &mut self,
-        query: &Query,
+        query: &PlanningGoal,
         navigator: &mut Navigator,
         now: Stamp,
         began: Instant,
         keep_going: &mut dyn FnMut() -> bool,
-    ) -> Option<Report> {
+    ) -> Option<Planned> {
         let (mut robot, mut goal) = (None, None);
         let plan = query.check(navigator.planner().params()).and_then(|()| {
             let start = match &query.start {
@@ -152,7 +158,7 @@ impl Routes {
             Ok(self.plan_legs(start, &goals, navigator, keep_going)?)
         });
         let Refusal(mut code, mut failure) = match plan {
-            Ok(plan) => return Some(Report { plan, code: None, robot, goal }),
+            Ok(plan) => return Some(Planned { plan, code: None, robot, goal }),
             Err(refusal) => refusal,
         };
         if failure.status == Status::Cancelled {
@@ -162,9 +168,9 @@ impl Routes {
                 return None;
             }
             let detail = format!("no answer within max_planning_time ({limit} s)");
-            (code, failure) = (Code::Timeout, Failure::new(Status::Timeout, detail));
+            (code, failure) = (Code::Timeout, Hindrance::new(Status::Timeout, detail));
         }
-        Some(Report { plan: navigator.failed(failure), code: Some(code), robot, goal })
+        Some(Planned { plan: navigator.failed(failure), code: Some(code), robot, goal })
     }
 
     fn plan_legs(
@@ -173,14 +179,14 @@ impl Routes {
         goals: &[Pose],
         navigator: &mut Navigator,
         keep_going: &mut dyn FnMut() -> bool,
-    ) -> Result<Plan, Failure> {
+    ) -> Result<Plan, Hindrance> {
         self.forget_outdated(navigator);
         let is_same = |leg: &Leg, goal: &Pose| (leg.goal.position - goal.position).norm() <= SAME_GOAL;
         let ends_alike = |legs: &[Leg]| legs.last().zip(goals.last()).is_some_and(|(leg, goal)| is_same(leg, goal));
         let known = self.recent.iter().position(|(_, legs)| ends_alike(legs));
         let old_legs = known.map_or(&[][..], |index| &self.recent[index].1);
 
-        let (mut whole, mut legs) = (navigator.failed(Failure::new(Status::Ok, "")), Vec::new());
+        let (mut whole, mut legs) = (navigator.failed(Hindrance::new(Status::Ok, "")), Vec::new());
         for (index, &goal) in goals.iter().enumerate() {
             // The tree drops the goals that the robot has passed, so legs pair up from the end.
             let old = old_legs.iter().nth_back(goals.len() - 1 - index).filter(|leg| is_same(leg, &goal));
@@ -188,14 +194,14 @@ impl Routes {
                 true => {
                     navigator.plan_aside(Request { start, goal, previous: old.map(|leg| &leg.plan), keep_going }, None)
                 }
-                false => navigator.failed(Failure::new(Status::Cancelled, "")),
+                false => navigator.failed(Hindrance::new(Status::Cancelled, "")),
             };
             let Some(&end) = plan.poses.last() else {
-                return Err(on_leg(Failure::new(plan.status, plan.detail), index, goals.len()));
+                return Err(on_leg(Hindrance::new(plan.status, plan.detail), index, goals.len()));
             };
             append(&mut whole, &plan);
             if whole.poses.len() > MAX_POSES {
-                return Err(Failure::new(
+                return Err(Hindrance::new(
                     Status::InvalidGoal,
                     format!("the path is past the limit of {MAX_POSES} poses"),
                 ));
@@ -218,7 +224,7 @@ impl Routes {
     }
 }
 
-impl Query {
+impl PlanningGoal {
     fn check(&self, params: &Params) -> Result<(), Refusal> {
         let mut known = params.planner_ids.split([' ', ',']);
         if !self.planner_id.is_empty() && !known.any(|id| id == self.planner_id) {
@@ -240,7 +246,7 @@ pub fn locate(
     what: &str,
     outside: Status,
     now: Stamp,
-) -> Result<Pose, Failure> {
+) -> Result<Pose, Hindrance> {
     // Nav2 takes quaternions of any length, and its users send them.
     let Quaternion { x, y, z, w } = pose.orientation;
     let (norm, mut pose) = (x.hypot(y).hypot(z.hypot(w)), pose.clone());
@@ -249,15 +255,15 @@ pub fn locate(
     }
     let placed = messages::placed(header, &pose).map_err(|error| {
         let status = if matches!(error, PoseError::Position(_)) { outside } else { Status::InvalidGoal };
-        Failure::new(status, format!("refused the {what}: {error}"))
+        Hindrance::new(status, format!("refused the {what}: {error}"))
     })?;
     navigator.locate(&placed, now)
 }
 
-fn on_leg(failure: Failure, index: usize, count: usize) -> Failure {
+fn on_leg(failure: Hindrance, index: usize, count: usize) -> Hindrance {
     match count {
         1 => failure,
-        _ => Failure::new(failure.status, format!("leg {} of {count}: {failure}", index + 1)),
+        _ => Hindrance::new(failure.status, format!("leg {} of {count}: {failure}", index + 1)),
     }
 }
 

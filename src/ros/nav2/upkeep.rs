@@ -15,9 +15,9 @@ use crate::Status;
 use crate::input::quoted;
 use crate::map::Point;
 use crate::navigator::Navigator;
-use crate::ros::parameters::Setter;
-use crate::ros::spinner::{LATCHED, Spinner};
-use crate::ros::{Result, Shared, lock};
+use crate::ros::node::parameters::Setter;
+use crate::ros::node::{Shared, Spinner};
+use crate::ros::runtime::{LATCHED, Result, lock};
 
 /// How long after a clearing goals wait for a scan.
 const SCAN_TIMEOUT: Duration = Duration::from_secs(1);

@@ -11,11 +11,12 @@ use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::tf2_msgs::msg::TFMessage;
 
 use super::arguments::Arguments;
-use super::spinner::{LATCHED, Spinner};
-use super::{Result, Shared, lock, messages};
+use super::{Shared, Spinner};
 use crate::input::quoted;
 use crate::map::OccupancyMap;
 use crate::navigator::{Event, Stamped};
+use crate::ros::messages;
+use crate::ros::runtime::{LATCHED, Result, lock};
 
 /// Patches that DDS holds while the node is busy taking a large map.
 const PATCH_DEPTH: usize = 4096;

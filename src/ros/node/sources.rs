@@ -1,45 +1,35 @@
-//! The inputs that parameters choose: the map file, the keepout mask, the scanner and the clock.
+//! The inputs that parameters choose: the map file, the keepout mask, the sensors and the clock.
 
-use futures::stream::AbortHandle;
+use r2r::Publisher;
 use r2r::nav_msgs::msg::OccupancyGrid;
-use r2r::sensor_msgs::msg::LaserScan;
-use r2r::{Publisher, QosProfile};
 
-use super::arguments::{Arguments, Settings};
-use super::spinner::{LATCHED, Spinner};
-use super::{Result, inputs, lock, messages};
+use super::arguments::{Arguments, NodeParams};
+use super::sensors;
+use super::{Spinner, inputs};
 use crate::input::quoted;
 use crate::map::{self, OccupancyMap};
 use crate::navigator::{DEFAULT_FRAME, Event, Stamp, Stamped};
+use crate::ros::messages;
+use crate::ros::runtime::{LATCHED, Result, Subscriptions, lock};
 
 r2r::assert_compiled_with_use_sim_time_support!();
 
 pub struct Sources {
     arguments: Arguments,
     map_publisher: Option<Publisher<OccupancyGrid>>,
-    scanner: Subscriptions,
+    sensors: Subscriptions,
     keepout: Subscriptions,
-}
-
-/// They end when this is dropped.
-#[derive(Default)]
-struct Subscriptions(Vec<AbortHandle>);
-
-impl Drop for Subscriptions {
-    fn drop(&mut self) {
-        self.0.iter().for_each(AbortHandle::abort);
-    }
 }
 
 impl Sources {
     /// Opens the sources that `settings` name. A map file that cannot be read leaves the node waiting for a map, and
     /// is taken out of `settings`, so that setting it again tries again.
-    pub fn open(spinner: &mut Spinner, arguments: Arguments, settings: &mut Settings) -> Result<Self> {
-        let (scanner, keepout) = Default::default();
-        let mut sources = Self { arguments, map_publisher: None, scanner, keepout };
+    pub fn open(spinner: &mut Spinner, arguments: Arguments, settings: &mut NodeParams) -> Result<Self> {
+        let (sensors, keepout) = Default::default();
+        let mut sources = Self { arguments, map_publisher: None, sensors, keepout };
         let mut without_map = settings.clone();
         without_map.params.map_file.clear();
-        sources.switch(spinner, &Settings::default(), &without_map)?;
+        sources.switch(spinner, &NodeParams::default(), &without_map)?;
         if let Err(error) = sources.switch(spinner, &without_map, settings) {
             spinner.shared.refuse(error.to_string());
             lock(&spinner.shared.health).map_file_error = Some(error.to_string());
@@ -49,11 +39,11 @@ impl Sources {
     }
 
     /// Goes over to the sources that `new` names or, if a file or a topic's name is bad, changes nothing.
-    pub fn switch(&mut self, spinner: &mut Spinner, old: &Settings, new: &Settings) -> Result<()> {
+    pub fn switch(&mut self, spinner: &mut Spinner, old: &NodeParams, new: &NodeParams) -> Result<()> {
         let (was, params) = (&old.params, &new.params);
         let map = if_changed("map_file", &was.map_file, &params.map_file, load)?;
         let mask = if_changed("keepout_file", &was.keepout_file, &params.keepout_file, load)?;
-        let scanner = if_changed("scan_topic", &was.scan_topic, &params.scan_topic, |topic| scans(spinner, topic))?;
+        let sensors = sensors::listen_if_changed(spinner, &self.arguments, was, params)?;
         let keepout = if_changed("keepout_topic", &was.keepout_topic, &params.keepout_topic, |topic| {
             let resolved = self.arguments.resolve(topic, &spinner.shared.name);
             let subscriptions = inputs::listen_for_grids(spinner, topic, &resolved, "keepout mask", |mask, shared| {
@@ -69,9 +59,8 @@ impl Sources {
             spinner.node.get_time_source().disable_sim_time();
         }
         lock(&spinner.shared.health).uses_sim_time = new.use_sim_time;
-        if let Some(scanner) = scanner {
-            lock(&spinner.shared.health).awaits_scan = scanner.is_some();
-            self.scanner = scanner.unwrap_or_default();
+        if let Some(sensors) = sensors {
+            self.sensors = sensors;
         }
         // The old zones stay in force until a new topic has delivered its own.
         if (mask.is_some() || keepout.is_some()) && params.keepout_topic.is_empty() {
@@ -106,12 +95,4 @@ fn if_changed<T>(name: &str, old: &str, new: &str, open: impl FnOnce(&str) -> Re
 
 fn load(path: &str) -> Result<OccupancyMap> {
     Ok(map::load(path.as_ref())?)
-}
-
-fn scans(spinner: &mut Spinner, topic: &str) -> Result<Subscriptions> {
-    let subscription = spinner.subscribe(topic, QosProfile::sensor_data(), |scan: LaserScan, spinner| {
-        lock(&spinner.shared.health).awaits_scan = false;
-        spinner.shared.inbox.send(Event::Scan(messages::sweep(scan)));
-    })?;
-    Ok(Subscriptions(vec![subscription]))
 }

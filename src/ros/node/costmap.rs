@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use r2r::nav_msgs::msg::OccupancyGrid;
 
-use super::spinner::{LATCHED, Spinner};
-use super::{Result, messages};
+use super::Spinner;
 use crate::Planner;
 use crate::cost::{INSCRIBED, LETHAL, MAX_PASSABLE};
 use crate::map::{Geometry, OCCUPIED, UNKNOWN};
 use crate::navigator::{Navigator, Stamp};
+use crate::ros::messages;
+use crate::ros::runtime::{LATCHED, Result};
 
 /// Nav2's cost for a cell that nobody has seen.
 pub const NO_INFORMATION: u8 = 255;
@@ -24,7 +25,7 @@ const CELLS_PER_SECOND: f64 = 8e6;
 
 /// A copy of the costs, with [`NO_INFORMATION`] for unknown cells. If they changed during the copy, another follows.
 #[derive(Clone)]
-pub struct Snapshot {
+pub struct CostCopy {
     pub frame: String,
     pub stamp: Stamp,
     pub geometry: Geometry,
@@ -32,13 +33,13 @@ pub struct Snapshot {
 }
 
 /// Is shown each snapshot, on the costmap's thread.
-pub type Sink = Box<dyn FnMut(&Snapshot) + Send>;
+pub type Sink = Box<dyn FnMut(&CostCopy) + Send>;
 
 /// A sink that publishes in the 0 to 100 encoding of Nav2's costmaps.
 pub fn for_rviz(spinner: &mut Spinner, topic: &str) -> Result<Sink> {
     let (publisher, shared) = (spinner.publisher::<OccupancyGrid>(topic, LATCHED)?, spinner.shared.clone());
     let table: [i8; 256] = std::array::from_fn(|cost| occupancy_of(cost as u8));
-    Ok(Box::new(move |Snapshot { frame, stamp, geometry, costs }| {
+    Ok(Box::new(move |CostCopy { frame, stamp, geometry, costs }| {
         let data = costs.iter().map(|cost| table[usize::from(*cost)]).collect();
         shared.log.sent("the costmap", publisher.publish(&messages::grid(frame, *stamp, geometry, data)));
     }))
@@ -66,8 +67,8 @@ pub fn shown_costs(planner: &Planner, first: usize) -> impl Iterator<Item = u8> 
 
 /// The worker's end.
 pub struct Feed {
-    sender: SyncSender<Snapshot>,
-    partial: Option<Snapshot>,
+    sender: SyncSender<CostCopy>,
+    partial: Option<CostCopy>,
     /// The revision of the costs when the last copy began.
     revision: Option<u64>,
     not_before: Instant,
@@ -97,7 +98,7 @@ impl Feed {
         let mut snapshot = self.partial.take().filter(|partial| partial.geometry == geometry).unwrap_or_else(|| {
             self.revision = Some(navigator.revision());
             let costs = Vec::with_capacity(geometry.cell_count());
-            Snapshot { frame: navigator.frame().to_owned(), stamp: now, geometry, costs }
+            CostCopy { frame: navigator.frame().to_owned(), stamp: now, geometry, costs }
         });
         snapshot.costs.extend(shown_costs(planner, snapshot.costs.len()).take(SLICE_CELLS));
         if snapshot.costs.len() < geometry.cell_count() {

@@ -13,13 +13,14 @@ use r2r::rcl_interfaces::srv::{
 };
 use r2r::{Publisher, QosProfile};
 
-use super::arguments::{Arguments, Settings, USE_SIM_TIME};
+use super::Spinner;
+use super::arguments::{Arguments, NodeParams, USE_SIM_TIME};
 use super::sources::Sources;
-use super::spinner::Spinner;
-use super::{Result, lock, messages};
 use crate::config::{PARAMETERS, Parameter, Value};
 use crate::input::quoted;
 use crate::navigator::Event;
+use crate::ros::messages;
+use crate::ros::runtime::{Result, lock};
 
 /// These decide what the node is made of.
 const READ_ONLY: [&str; 4] = ["nav2", "autostart_node", "follow_path_action", "keepout_info_topic"];
@@ -30,7 +31,7 @@ const DOUBLE: u8 = ParameterType::PARAMETER_DOUBLE as u8;
 const STRING: u8 = ParameterType::PARAMETER_STRING as u8;
 
 struct Server {
-    settings: Settings,
+    settings: NodeParams,
     sources: Sources,
     events: Publisher<ParameterEvent>,
 }
@@ -48,7 +49,7 @@ impl Setter {
 }
 
 /// Puts `settings` in force, and lets others read and change them.
-pub fn serve(spinner: &mut Spinner, arguments: Arguments, mut settings: Settings) -> Result<Setter> {
+pub fn serve(spinner: &mut Spinner, arguments: Arguments, mut settings: NodeParams) -> Result<Setter> {
     let in_force: Vec<_> = names().map(|name| format!("{name}={}", shown(&settings, name))).collect();
     spinner.shared.log.info(&format!("parameters: {}", in_force.join(" ")));
     let sources = Sources::open(spinner, arguments, &mut settings)?;
@@ -122,16 +123,16 @@ fn names() -> impl Iterator<Item = &'static str> {
     PARAMETERS.iter().map(|parameter| parameter.name).chain([USE_SIM_TIME])
 }
 
-fn value_of(settings: &Settings, name: &str) -> Option<Value> {
+fn value_of(settings: &NodeParams, name: &str) -> Option<Value> {
     if name == USE_SIM_TIME { Some(settings.use_sim_time.into()) } else { settings.params.get(name).ok() }
 }
 
-fn shown(settings: &Settings, name: &str) -> String {
+fn shown(settings: &NodeParams, name: &str) -> String {
     value_of(settings, name).map(|value| value.to_string()).filter(|text| !text.is_empty()).unwrap_or("''".into())
 }
 
 fn describe(name: &str) -> ParameterDescriptor {
-    let type_ = to_message(value_of(&Settings::default(), name)).type_;
+    let type_ = to_message(value_of(&NodeParams::default(), name)).type_;
     let read_only = READ_ONLY.contains(&name);
     let mut descriptor = ParameterDescriptor { name: name.to_owned(), type_, read_only, ..Default::default() };
     if name == USE_SIM_TIME {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::Plan;
 use crate::map::{Point, nearest_part};
 
-pub(super) struct Route {
+pub(super) struct ActivePath {
     pub plan: Plan,
     /// Whether it was planned for the goal and the parameters in force.
     pub current: bool,
@@ -28,7 +28,7 @@ struct Foot {
     offset: f64,
 }
 
-impl Route {
+impl ActivePath {
     /// `plan` must have a pose.
     pub fn new(plan: Plan, revision: u64) -> Self {
         let steps = plan.poses.windows(2).scan(0.0, |sum, pair| {

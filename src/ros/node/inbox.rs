@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::lock;
 use super::outputs::Outputs;
 use crate::navigator::{Backlog, Event, Navigator};
+use crate::ros::runtime::lock;
 
 /// Past this the search is interrupted and the sender waits, so that no patch is lost.
 const MAX_BYTES: usize = 64 << 20;
@@ -16,11 +16,11 @@ pub const MAX_JOBS: usize = 1000;
 pub type Command = Box<dyn FnOnce(&mut Navigator, &mut Outputs) + Send>;
 
 /// A request that may search, passing on the `keep_going` that it is given. If that stops the search, the job
-/// returns [`Progress::Interrupted`], and is run again once the navigator has seen to what came.
-pub type Job = Box<dyn FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> Progress + Send>;
+/// returns [`JobState::Interrupted`], and is run again once the navigator has seen to what came.
+pub type Job = Box<dyn FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> JobState + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum JobState {
     Done,
     Interrupted,
 }
@@ -55,7 +55,7 @@ impl Inbox {
             Event::Click(click) => (Backlog::Changes, click.frame.len()),
             Event::InvalidGoal(reason) => (Backlog::Changes, reason.len()),
             Event::Patch(patch) => (Backlog::Changes, patch.frame.len() + patch.data.data.len()),
-            Event::Scan(scan) => (Backlog::Changes, scan.frame.len() + size_of_val(&*scan.data.ranges)),
+            Event::Reading(reading) => (Backlog::Changes, reading.bytes()),
             Event::Map(_) | Event::Keepout(_) => (Backlog::Changes, 0),
         };
         self.push(Input::Event(event), backlog, bytes);
@@ -72,7 +72,7 @@ impl Inbox {
 
     pub fn submit(
         &self,
-        job: impl FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> Progress + Send + 'static,
+        job: impl FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> JobState + Send + 'static,
     ) {
         lock(&self.queue).jobs.push_back(Box::new(job));
         self.filled.notify_one();

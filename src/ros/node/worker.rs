@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use super::costmap::Feed;
-use super::inbox::{Input, Job, Progress};
+use super::inbox::{Input, Job, JobState};
 use super::outputs::Outputs;
-use super::{Result, lock};
 use crate::navigator::{Backlog, GRACE, Navigator};
+use crate::ros::runtime::{Result, lock};
 
 /// Keeps the diagnostics current.
 const IDLE_TICK: Duration = Duration::from_millis(250);
@@ -44,6 +44,7 @@ impl Worker {
             self.navigator.frame().clone_into(&mut lock(&shared.map_frame));
             lock(&shared.health).lack = self.navigator.start(shared.now()).err();
             self.navigator.step(&mut self.outputs);
+            lock(&shared.health).sensor_warning = self.navigator.sensor_warning(&self.outputs);
             if let Some((job, patience)) = self.job.take().or(job.map(|job| (job, GRACE))) {
                 self.work_on(job, patience);
             }
@@ -67,7 +68,7 @@ impl Worker {
             Backlog::Changes | Backlog::Orders => began.elapsed() < patience,
             Backlog::Stop => false,
         };
-        if job(&mut self.navigator, &mut self.outputs, &mut keep_going) == Progress::Interrupted {
+        if job(&mut self.navigator, &mut self.outputs, &mut keep_going) == JobState::Interrupted {
             self.job = Some((job, if began.elapsed() < patience { patience } else { patience * 2 }));
         }
     }

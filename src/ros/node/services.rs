@@ -1,4 +1,4 @@
-//! `make_plan` and `cancel`.
+//! `make_plan`, `clear_obstacles` and `cancel`.
 
 use std::sync::Arc;
 
@@ -6,21 +6,26 @@ use r2r::ServiceRequest;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::std_srvs::srv::Trigger;
 
-use super::inbox::{MAX_JOBS, Progress};
+use super::inbox::{JobState, MAX_JOBS};
 use super::outputs::Outputs;
-use super::spinner::Spinner;
-use super::{Result, Shared, lock, messages};
+use super::{Shared, Spinner};
 use crate::map::Pose;
-use crate::navigator::{Failure, Navigator, Stamp};
+use crate::navigator::{Hindrance, Navigator, Stamp};
+use crate::ros::messages;
+use crate::ros::runtime::{Result, lock};
 use crate::{Plan, Request, Status};
 
 pub fn serve(spinner: &mut Spinner) -> Result<()> {
     spinner.serve::<GetPlan::Service>("make_plan", |request, spinner| make_plan(request, &spinner.shared))?;
+    spinner.answer::<Trigger::Service>("clear_obstacles", |_, spinner| {
+        spinner.shared.inbox.command(|navigator, _| navigator.clear_obstacles(|_| true));
+        Trigger::Response { success: true, message: "cleared".into() }
+    })?;
     spinner.serve::<Trigger::Service>("cancel", |request, spinner| {
         spinner.shared.inbox.command(move |navigator, outputs| {
             let had_goal = navigator.cancel("the goal was cancelled", outputs);
             let message = if had_goal { "cancelled" } else { "there was no goal" };
-            outputs.shared.reply(request, move || Trigger::Response { success: true, message: message.into() });
+            outputs.shared.log.reply(request, move || Trigger::Response { success: true, message: message.into() });
         });
     })
 }
@@ -33,19 +38,19 @@ fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
     }
     let mut request = Some(request);
     shared.inbox.submit(move |navigator, Outputs { shared, .. }, keep_going| {
-        let Some(asked) = request.take() else { return Progress::Done };
+        let Some(asked) = request.take() else { return JobState::Done };
         let plan = plan_for(&asked.message, navigator, keep_going, shared.now());
         let plan = plan.unwrap_or_else(|failure| navigator.failed(failure));
         match plan.status {
             Status::Cancelled => {
                 request = Some(asked);
-                return Progress::Interrupted;
+                return JobState::Interrupted;
             }
             Status::Ok => {}
             status => shared.log.warn(&format!("make_plan: {status}: {}", plan.detail)),
         }
         respond(asked, navigator.frame(), &plan.poses, shared);
-        Progress::Done
+        JobState::Done
     });
 }
 
@@ -54,9 +59,9 @@ fn plan_for(
     navigator: &mut Navigator,
     keep_going: &mut dyn FnMut() -> bool,
     now: Stamp,
-) -> Result<Plan, Failure> {
+) -> Result<Plan, Hindrance> {
     let locate = |what: &str, pose: &r2r::geometry_msgs::msg::PoseStamped| {
-        let refusal = |error| Failure::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
+        let refusal = |error| Hindrance::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
         navigator.locate(&messages::placed(&pose.header, &pose.pose).map_err(refusal)?, now)
     };
     // As with move_base, a start that is left blank is the robot's.
@@ -69,5 +74,5 @@ fn plan_for(
 
 fn respond(request: ServiceRequest<GetPlan::Service>, frame: &str, poses: &[Pose], shared: &Arc<Shared>) {
     let (frame, now, poses) = (frame.to_owned(), shared.now(), poses.to_vec());
-    shared.reply(request, move || GetPlan::Response { plan: messages::path(&frame, now, &poses) });
+    shared.log.reply(request, move || GetPlan::Response { plan: messages::path(&frame, now, &poses) });
 }

@@ -6,11 +6,11 @@ use r2r::QosProfile;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use tokio::time::MissedTickBehavior;
 
-use super::messages::{self, key_value};
-use super::spinner::Spinner;
-use super::{Result, Shared, lock};
+use super::{Shared, Spinner};
 use crate::Status;
-use crate::navigator::Failure;
+use crate::navigator::Hindrance;
+use crate::ros::messages::{self, key_value};
+use crate::ros::runtime::{Result, lock};
 
 pub const OK: u8 = DiagnosticStatus::OK as u8;
 pub const WARN: u8 = DiagnosticStatus::WARN as u8;
@@ -26,12 +26,11 @@ pub struct Health {
     pub map_topic: String,
     pub map_file_error: Option<String>,
     pub uses_sim_time: bool,
-    /// Topics that parameters name, on which nothing has come yet.
-    pub awaits_scan: bool,
+    pub sensor_warning: Option<String>,
     pub awaits_keepout: bool,
     pub last_outcome: Option<DiagnosticStatus>,
     /// What keeps the node from knowing where the robot is on a map.
-    pub lack: Option<Failure>,
+    pub lack: Option<Hindrance>,
     refusals: u64,
     last_refusal: Option<(Instant, String)>,
 }
@@ -45,19 +44,20 @@ impl Health {
     fn waiting_for(&self, shared: &Shared) -> Option<String> {
         let params = shared.params.borrow();
         Some(match (&self.lack, &self.map_file_error) {
-            (Some(Failure { status: Status::NoMap, .. }), cause) => {
+            (Some(Hindrance { status: Status::NoMap, .. }), cause) => {
                 let cause = cause.as_ref().map_or_else(String::new, |cause| format!(": {cause}"));
                 format!("waiting for a map on {}{cause}", self.map_topic)
             }
             _ if self.uses_sim_time && shared.now().is_zero() => "waiting for /clock, as use_sim_time is set".into(),
-            (Some(Failure { status: Status::TfError, detail }), _) => format!("waiting for the robot's pose: {detail}"),
+            (Some(Hindrance { status: Status::TfError, detail }), _) => {
+                format!("waiting for the robot's pose: {detail}")
+            }
             (Some(failure), _) => failure.detail.clone(),
             _ if self.awaits_keepout && params.keepout_topic.is_empty() => {
                 format!("waiting for the keepout filter's info on {}", params.keepout_info_topic)
             }
             _ if self.awaits_keepout => format!("waiting for a keepout mask on {}", params.keepout_topic),
-            _ if self.awaits_scan => format!("waiting for a scan on {}", params.scan_topic),
-            _ => return None,
+            _ => return self.sensor_warning.clone(),
         })
     }
 

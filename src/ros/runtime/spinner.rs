@@ -12,7 +12,7 @@ use futures::stream::{AbortHandle, abortable};
 use futures::{FutureExt, StreamExt};
 use r2r::{Publisher, QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
 
-use super::{Result, Shared};
+use super::{Log, Result};
 
 const IDLE_SPIN: Duration = Duration::from_millis(100);
 
@@ -20,12 +20,24 @@ const IDLE_SPIN: Duration = Duration::from_millis(100);
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 
 /// Runs after each spin, until it returns false.
-type Handler = Box<dyn FnMut(&mut Spinner) -> bool + Send>;
+type Handler<S> = Box<dyn FnMut(&mut Spinner<S>) -> bool + Send>;
 
-pub struct Spinner {
+/// `S` is what the handlers share.
+pub struct Spinner<S> {
     pub node: r2r::Node,
-    pub shared: Arc<Shared>,
-    handlers: Vec<Handler>,
+    pub shared: Arc<S>,
+    log: Arc<Log>,
+    handlers: Vec<Handler<S>>,
+}
+
+/// They end when this is dropped.
+#[derive(Default)]
+pub struct Subscriptions(pub Vec<AbortHandle>);
+
+impl Drop for Subscriptions {
+    fn drop(&mut self) {
+        self.0.iter().for_each(AbortHandle::abort);
+    }
 }
 
 pub struct Spinning {
@@ -33,9 +45,9 @@ pub struct Spinning {
     thread: JoinHandle<()>,
 }
 
-impl Spinner {
-    pub fn new(node: r2r::Node, shared: Arc<Shared>) -> Self {
-        Self { node, shared, handlers: Vec::new() }
+impl<S: Send + Sync + 'static> Spinner<S> {
+    pub fn new(node: r2r::Node, log: Arc<Log>, shared: Arc<S>) -> Self {
+        Self { node, shared, log, handlers: Vec::new() }
     }
 
     pub fn publisher<T: WrappedTypesupport>(&mut self, topic: &str, qos: QosProfile) -> Result<Publisher<T>> {
@@ -83,7 +95,7 @@ impl Spinner {
     ) -> Result<()> {
         self.serve::<T>(name, move |request, spinner| {
             let response = answer(&request.message, spinner);
-            spinner.shared.reply(request, move || response.clone());
+            spinner.log.reply(request, move || response.clone());
         })
     }
 
@@ -112,7 +124,6 @@ impl Spinner {
 
     fn spin(&mut self) {
         self.node.spin_once(IDLE_SPIN);
-        self.shared.frames.observe_clock(self.shared.now());
         let mut handlers = std::mem::take(&mut self.handlers);
         handlers.retain_mut(|handler| handler(self));
         handlers.append(&mut self.handlers);

@@ -1,21 +1,22 @@
 //! The parts of `--ros-args` that r2r does not hand on: parameter blocks with wildcards, and remapped names.
 
-use super::{Log, NODE_NAME, Result, SERVER_NAME};
+use super::{NODE_NAME, SERVER_NAME};
 use crate::Params;
 use crate::config::{ParamFile, Value};
 use crate::input::yaml::Yaml;
 use crate::input::{parse_switch, quoted};
+use crate::ros::runtime::{Log, Result};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 
 /// The value of every parameter of the node.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settings {
+pub struct NodeParams {
     pub params: Params,
     pub use_sim_time: bool,
 }
 
-impl Settings {
+impl NodeParams {
     /// A copy with these values set in order, validated as a whole.
     pub fn with(&self, values: Vec<(String, Value)>) -> Result<Self> {
         let mut changed = self.clone();
@@ -43,11 +44,11 @@ impl Settings {
 
 #[derive(Default)]
 pub struct Arguments {
-    parameters: Vec<Source>,
+    parameters: Vec<ParamSource>,
     remaps: Vec<Rule>,
 }
 
-enum Source {
+enum ParamSource {
     File(ParamFile),
     Rule(Rule),
 }
@@ -78,8 +79,8 @@ impl Arguments {
                 }
                 // ROS would pass over it, and a `-p robot_radius:=0.5` that has no effect is a hazard.
                 _ if !is_for_ros => return Err(format!("unexpected argument {}\n{USAGE}", quoted(&word)).into()),
-                "--params-file" => arguments.parameters.push(Source::File(ParamFile::read(operand()?.as_ref())?)),
-                "-p" | "--param" => arguments.parameters.push(Source::Rule(Rule::parse(&operand()?)?)),
+                "--params-file" => arguments.parameters.push(ParamSource::File(ParamFile::read(operand()?.as_ref())?)),
+                "-p" | "--param" => arguments.parameters.push(ParamSource::Rule(Rule::parse(&operand()?)?)),
                 "-r" | "--remap" => arguments.remaps.push(Rule::parse(&operand()?.replacen("rostopic://", "", 1))?),
                 _ => {}
             }
@@ -105,15 +106,15 @@ impl Arguments {
     }
 
     /// The settings of the node with this fully qualified name. A later argument overrides an earlier one.
-    pub fn settings_for(&self, node: &str, log: &Log) -> Result<Settings> {
+    pub fn settings_for(&self, node: &str, log: &Log) -> Result<NodeParams> {
         self.read_settings(node, |warning| log.warn(warning))
     }
 
-    fn read_settings(&self, node: &str, warn: impl Fn(&str)) -> Result<Settings> {
+    fn read_settings(&self, node: &str, warn: impl Fn(&str)) -> Result<NodeParams> {
         let mut values = Vec::new();
         for source in &self.parameters {
             match source {
-                Source::File(file) => {
+                ParamSource::File(file) => {
                     // A file written for `planner` must not lose its robot_radius when `nav2` renames the node.
                     let names_server = file.patterns().any(|pattern| pattern.ends_with(SERVER_NAME));
                     let namespace = node.strip_suffix(SERVER_NAME).filter(|rest| rest.ends_with('/') && !names_server);
@@ -129,15 +130,15 @@ impl Arguments {
                         warn(&format!("ignoring parameters meant for other nodes: {}", settings.ignored.join(", ")));
                     }
                 }
-                Source::Rule(rule) if rule.applies_to(node) => {
+                ParamSource::Rule(rule) if rule.applies_to(node) => {
                     let value = Yaml::parse(&rule.value).ok();
                     let text = value.as_ref().and_then(Yaml::as_text).unwrap_or(&rule.value);
                     values.push((rule.name.clone(), text.into()));
                 }
-                Source::Rule(_) => {}
+                ParamSource::Rule(_) => {}
             }
         }
-        Settings::default().with(values)
+        NodeParams::default().with(values)
     }
 
     /// The full name of one of the node's topics, after the first remapping that matches, as in rcl.

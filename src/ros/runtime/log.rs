@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use r2r::rcl_interfaces::msg::Log as Entry;
 use r2r::{LogSeverity, Publisher, QosProfile};
 
-use super::{Result, lock, messages};
+use super::{Result, lock};
 
 /// Within this time a line is not repeated, and each level logs at most `LINES_PER_WINDOW`.
 const WINDOW: Duration = Duration::from_secs(5);
@@ -66,7 +66,7 @@ impl Log {
         let (msg, place) = (text.replace(char::is_control, " "), std::panic::Location::caller());
         r2r::log(&msg, &self.logger, place.file(), place.line(), severity);
         if let Some(rosout) = &self.rosout {
-            let stamp = messages::time(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+            let stamp = r2r::Clock::to_builtin_time(&SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
             let (name, file, line) = (self.logger.clone(), place.file().to_owned(), place.line());
             lock(rosout).publish(&Entry { stamp, level, name, msg, file, function: String::new(), line }).ok();
         }

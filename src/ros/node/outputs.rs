@@ -9,12 +9,12 @@ use r2r::nav_msgs::msg::Path;
 use r2r::visualization_msgs::msg::MarkerArray;
 
 use super::diagnostics::{ERROR, OK, WARN};
-use super::messages::{self, key_value};
-use super::spinner::{LATCHED, Spinner};
-use super::{Result, Shared, lock, markers};
+use super::{Shared, Spinner, markers};
 use crate::Status;
 use crate::map::Pose;
-use crate::navigator::{Backlog, Host, Outcome, Stamp, StartSource};
+use crate::navigator::{Backlog, Host, Report, Stamp, StartSource};
+use crate::ros::messages::{self, key_value};
+use crate::ros::runtime::{LATCHED, Result, lock};
 
 /// Is shown each path just after it is published, the empty ones too, on the worker's thread.
 pub type PathSink = Box<dyn FnMut(&Path) + Send>;
@@ -52,7 +52,7 @@ impl Outputs {
         }
     }
 
-    fn status_of(&self, Outcome { plan, start, .. }: &Outcome<'_>) -> DiagnosticStatus {
+    fn status_of(&self, Report { plan, start, .. }: &Report<'_>) -> DiagnosticStatus {
         let level = match plan.status {
             Status::Ok if !plan.fallback.is_empty() => WARN,
             Status::Ok | Status::Reached | Status::Cancelled => OK,
@@ -82,7 +82,7 @@ impl Outputs {
         DiagnosticStatus { level, name, message, hardware_id: String::new(), values }
     }
 
-    fn log(&mut self, Outcome { plan, goal, .. }: &Outcome<'_>, level: u8) {
+    fn log(&mut self, Report { plan, goal, .. }: &Report<'_>, level: u8) {
         if self.logged.replace((plan.status, *goal)) == Some((plan.status, *goal)) && goal.is_some() {
             return;
         }
@@ -120,7 +120,7 @@ impl Host for Outputs {
         self.path_sinks.iter_mut().for_each(|sink| sink(&path));
     }
 
-    fn report(&mut self, outcome: &Outcome<'_>) {
+    fn report(&mut self, outcome: &Report<'_>) {
         let status = self.status_of(outcome);
         self.shared.log.sent("the plan's status", self.status.publish(&status));
         self.shared.log.sent("the markers", self.markers.publish(&markers::of(outcome)));

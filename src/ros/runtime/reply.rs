@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use r2r::{ServiceRequest, WrappedServiceTypeSupport};
 
-use super::Shared;
+use super::Log;
 
 /// Each attempt holds up the spinner, so there are few.
 const PAUSES_MS: [u64; 4] = [200, 500, 1500, 3000];
 
-impl Shared {
+impl Log {
     /// `response` is called once for each attempt.
-    pub(super) fn reply<T: WrappedServiceTypeSupport + 'static>(
+    pub fn reply<T: WrappedServiceTypeSupport + 'static>(
         self: &Arc<Self>,
         request: ServiceRequest<T>,
         response: impl Fn() -> T::Response + Send + 'static,
@@ -24,15 +24,15 @@ impl Shared {
         let is_too_early = |result: &r2r::Result<()>| matches!(result, Err(r2r::Error::RCL_RET_TIMEOUT));
         let result = attempt();
         if !is_too_early(&result) {
-            return self.log.sent("a reply", result);
+            return self.sent("a reply", result);
         }
-        let shared = self.clone();
+        let log = self.clone();
         std::thread::spawn(move || {
             let mut attempts = PAUSES_MS.into_iter().map(|pause| {
                 std::thread::sleep(Duration::from_millis(pause));
                 attempt()
             });
-            shared.log.sent("a reply", attempts.find(|result| !is_too_early(result)).unwrap_or(result));
+            log.sent("a reply", attempts.find(|result| !is_too_early(result)).unwrap_or(result));
         });
     }
 }

@@ -4,10 +4,10 @@ use r2r::geometry_msgs::msg::Vector3;
 use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
-use super::messages;
 use crate::Status;
 use crate::map::Pose;
-use crate::navigator::{Outcome, Stamp};
+use crate::navigator::{Report, Stamp};
+use crate::ros::messages;
 
 const ARROW: Vector3 = Vector3 { x: 0.5, y: 0.1, z: 0.1 };
 /// RViz takes x for the width of a space, and z for the height of a letter.
@@ -17,7 +17,7 @@ const BLUE: ColorRGBA = ColorRGBA { r: 0.1, g: 0.4, b: 0.9, a: 1.0 };
 const RED: ColorRGBA = ColorRGBA { r: 0.9, g: 0.1, b: 0.1, a: 1.0 };
 
 /// Always three markers, each of which adds or deletes its own, so that a late RViz needs only the last message.
-pub fn of(&Outcome { plan, frame, start, goal }: &Outcome<'_>) -> MarkerArray {
+pub fn of(&Report { plan, frame, start, goal }: &Report<'_>) -> MarkerArray {
     let marker = |name: &str, kind: i32, pose: Option<Pose>, scale, color| Marker {
         header: messages::header(frame, Stamp::ZERO),
         ns: name.to_owned(),

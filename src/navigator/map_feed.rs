@@ -1,14 +1,11 @@
-//! Feeds maps, patches, keepout masks and scans to the planner, in the order in which they were meant.
+//! Feeds maps, patches and keepout masks to the planner, in the order in which they were meant.
 //!
-//! They come on separate topics, so a small patch can overtake its map, and a scan the transform that places it.
+//! They come on separate topics, so a small patch can overtake its map.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use nalgebra::Isometry3;
-
-use super::{Frames, Host, Stamp, Stamped, Sweep};
-use crate::cost::{Laser, Scan};
+use super::{Host, Stamp, Stamped};
 use crate::input::quoted;
 use crate::map::{MapError, OccupancyMap, Patch};
 use crate::{Params, Planner};
@@ -18,14 +15,12 @@ pub const DEFAULT_FRAME: &str = "map";
 /// The longest that one message is taken to overtake another. Stamps further apart are from different clocks.
 const OVERTAKING: Duration = Duration::from_secs(2);
 const MAX_RECENT_BYTES: usize = 16 << 20;
-const MAX_WAITING_SCANS: usize = 64;
 
-pub(super) struct World {
+pub(super) struct MapFeed {
     pub planner: Planner,
     pub frame: String,
     /// Goes up whenever a cost may have changed.
     pub revision: u64,
-    pub scans_applied: u64,
     map_stamp: Stamp,
     /// The stamp of the map that last changed the geometry.
     reshaped: Stamp,
@@ -36,23 +31,20 @@ pub(super) struct World {
     recent_bytes: usize,
     /// A mask whose frame cannot be checked until there is a map.
     early_keepout: Option<Stamped<OccupancyMap>>,
-    scans: VecDeque<(Duration, Stamped<Sweep>)>,
 }
 
-impl World {
+impl MapFeed {
     pub fn new(params: Params) -> Self {
         Self {
             planner: Planner::new(params),
             frame: DEFAULT_FRAME.to_owned(),
             revision: 0,
-            scans_applied: 0,
             map_stamp: Stamp::ZERO,
             reshaped: Stamp::ZERO,
             unpatched: None,
             recent: VecDeque::new(),
             recent_bytes: 0,
             early_keepout: None,
-            scans: VecDeque::new(),
         }
     }
 
@@ -109,57 +101,6 @@ impl World {
         } else {
             self.change(|planner| planner.set_keepout(mask.map(|mask| mask.data)));
         }
-    }
-
-    pub fn queue_scan(&mut self, scan: Stamped<Sweep>, uptime: Duration) {
-        self.scans.push_back((uptime, scan));
-    }
-
-    pub fn has_waiting_scans(&self) -> bool {
-        !self.scans.is_empty()
-    }
-
-    /// Applies each scan that TF can place by now, and drops those that have waited for `patience`.
-    pub fn apply_scans(&mut self, frames: &Frames, patience: Duration, host: &mut dyn Host) {
-        let surplus = self.scans.len().saturating_sub(MAX_WAITING_SCANS);
-        for (index, (arrived, scan)) in std::mem::take(&mut self.scans).into_iter().enumerate() {
-            let place = |frame: &str| match scan.stamp {
-                Stamp::ZERO => frames.latest(&self.frame, frame, host.clock()),
-                stamp => frames.at(&self.frame, frame, stamp),
-            };
-            let Params { scan_blind_zone: body, robot_frame, .. } = self.planner.params();
-            let robot = (!body.is_empty()).then(|| place(robot_frame.trim_start_matches('/'))).transpose();
-            let sensor = place(if scan.frame.is_empty() { &self.frame } else { &scan.frame });
-            match sensor.and_then(|sensor| Ok((sensor, robot?))) {
-                Ok((sensor, robot)) if self.planner.map().is_some() => {
-                    // Applied later, an earlier scan would clear what this one marks.
-                    self.scans.retain(|(_, earlier)| earlier.frame != scan.frame);
-                    self.scans_applied += 1;
-                    if let Err(error) = self.apply_scan(&scan.data, &sensor, robot.as_ref()) {
-                        host.refuse(format!("refused a scan: {error}"));
-                    }
-                }
-                _ if host.uptime() - arrived <= patience && index >= surplus => self.scans.push_back((arrived, scan)),
-                Ok(_) => {}
-                Err(error) => host.refuse(format!("refused a scan: {error}")),
-            }
-        }
-    }
-
-    fn apply_scan(
-        &mut self,
-        sweep: &Sweep,
-        sensor: &Isometry3<f64>,
-        robot: Option<&Isometry3<f64>>,
-    ) -> Result<(), MapError> {
-        let Sweep { angle_min, angle_increment, range_min, range_max, ref ranges } = *sweep;
-        let laser = Laser { angle_min, angle_increment, range_min, range_max, ranges };
-        let mut scan = Scan::from_laser(sensor, &laser, self.planner.params())?;
-        if let Some(robot) = robot {
-            scan.overlook(&self.planner.params().scan_blind_zone, robot);
-        }
-        self.change(|planner| planner.apply_scan(&scan));
-        Ok(())
     }
 
     fn apply_or_refuse(&mut self, patch: &Stamped<Patch>, host: &mut dyn Host) {
