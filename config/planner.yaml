@@ -14,6 +14,9 @@
 
     # The radius of a round robot, in metres.
     robot_radius: 0.22
+    # The corners of the body in robot_frame, as Nav2 writes them. It replaces robot_radius.
+    # For example: "[[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]"
+    footprint: ""
     # The metres added around every footprint.
     footprint_padding: 0.01
     # The tightest turn, in metres; 0 is a robot that can turn on the spot.
@@ -22,6 +25,8 @@
     allow_reverse: false
     # What a metre backwards costs in metres forwards.
     reverse_penalty: 2.0
+    # The heading that a shaped or steered robot ends with; either also takes the opposite. One of exact, either, any.
+    goal_heading: exact
 
     # Cells within this many metres of a wall cost extra.
     inflation_radius: 0.7
@@ -127,3 +132,9 @@
     # profiles:
     #   loaded:
     #     robot_radius: 0.5
+
+    # Any number of sensors; docs/parameters.md lists their settings:
+    # sensors:
+    #   camera:
+    #     topic: camera/points
+    #     data_type: PointCloud2

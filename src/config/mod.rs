@@ -16,7 +16,7 @@ pub use name::{Description, describe};
 pub use parameter::Parameter;
 pub use profiles::Overrides;
 pub use rules::ParamError;
-pub use table::{PARAMETERS, Params};
+pub use table::{PARAMETERS, Params, SENSOR_PARAMETERS};
 pub use value::Value;
 
 use crate::search::GridSearch;
@@ -53,13 +53,16 @@ impl Params {
         Ok(())
     }
 
-    /// Every full name with its value: the table's rows, then what each profile overrides.
+    /// Every full name with its value: the table's rows, what each profile overrides, and each sensor's settings.
     pub fn entries(&self) -> Vec<(String, Value)> {
         let plain = PARAMETERS.iter().map(|row| (row.name.to_owned(), row.value_in(self)));
         let overridden = self.profiles.iter().flat_map(|(profile, Overrides(values))| {
             values.iter().map(move |(name, value)| (profiles::prefix(profile) + name, value.clone()))
         });
-        plain.chain(overridden).collect()
+        let sensed = self.sensors.iter().flat_map(|(sensor, source)| {
+            SENSOR_PARAMETERS.iter().map(move |row| (name::sensor_prefix(sensor) + row.name, row.value_in(source)))
+        });
+        plain.chain(overridden).chain(sensed).collect()
     }
 
     /// A ROS parameter file that gives these values to the nodes that `pattern` matches, such as `/**`.

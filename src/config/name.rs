@@ -1,8 +1,9 @@
-//! A parameter's full name: `robot_radius` or `profiles.loaded.footprint`.
+//! A parameter's full name: `robot_radius`, `profiles.loaded.footprint` or `sensors.camera.topic`.
 
 use std::fmt;
 
-use super::{PARAMETERS, ParamError, Parameter, Params, Value, profiles};
+use super::{PARAMETERS, ParamError, Parameter, Params, SENSOR_PARAMETERS, Value, profiles};
+use crate::sensor::Source;
 
 const MAX_GROUP_NAME: usize = 100;
 
@@ -10,6 +11,7 @@ const MAX_GROUP_NAME: usize = 100;
 pub(super) enum Name<'a> {
     Plain(&'static Parameter),
     InProfile(&'a str, &'static Parameter),
+    OfSensor(&'a str, &'static Parameter<Source>),
 }
 
 /// What ROS's parameter services tell of a parameter.
@@ -32,6 +34,7 @@ pub fn describe(name: &str) -> Result<Description, ParamError> {
     }
     Ok(match Name::parse(name)? {
         Name::Plain(row) | Name::InProfile(_, row) => of(row),
+        Name::OfSensor(_, row) => of(row),
     })
 }
 
@@ -44,6 +47,11 @@ impl<'a> Name<'a> {
                 profiles::check_overridable(row)?;
                 Ok(Self::InProfile(profile, row))
             }
+            ["sensors", sensor, field] => {
+                check_group_name(sensor)?;
+                Ok(Self::OfSensor(sensor, Parameter::find(SENSOR_PARAMETERS, &sensor_prefix(sensor), field)?))
+            }
+            ["sensors", ..] => Err(ParamError::Incomplete(name.to_owned(), "sensors.camera.topic")),
             ["profiles", ..] => Err(ParamError::Incomplete(name.to_owned(), "profiles.loaded.robot_radius")),
             _ => Parameter::named(name).map(Self::Plain),
         }
@@ -54,6 +62,7 @@ impl<'a> Name<'a> {
         match self {
             Self::Plain(row) => row.checked("", value),
             Self::InProfile(profile, row) => row.checked(&profiles::prefix(profile), value),
+            Self::OfSensor(sensor, row) => row.checked(&sensor_prefix(sensor), value),
         }
     }
 
@@ -61,6 +70,11 @@ impl<'a> Name<'a> {
         match self {
             Self::Plain(row) => Ok(row.value_in(params)),
             Self::InProfile(profile, row) => Ok(row.value_in(&params.for_profile(profile)?)),
+            Self::OfSensor(sensor, row) => {
+                let source =
+                    params.sensors.get(sensor).ok_or_else(|| ParamError::Sensor(sensor.into(), "nothing is set"))?;
+                Ok(row.value_in(source))
+            }
         }
     }
 
@@ -71,6 +85,9 @@ impl<'a> Name<'a> {
                 params.profiles.entry(profile.to_owned()).or_default().0.insert(row.name, self.checked(value)?);
                 Ok(())
             }
+            Self::OfSensor(sensor, row) => {
+                row.assign(params.sensors.entry(sensor.to_owned()).or_default(), &sensor_prefix(sensor), value)
+            }
         }
     }
 }
@@ -80,8 +97,13 @@ impl fmt::Display for Name<'_> {
         match self {
             Self::Plain(row) => f.write_str(row.name),
             Self::InProfile(profile, row) => write!(f, "{}{}", profiles::prefix(profile), row.name),
+            Self::OfSensor(sensor, row) => write!(f, "{}{}", sensor_prefix(sensor), row.name),
         }
     }
+}
+
+pub(super) fn sensor_prefix(sensor: &str) -> String {
+    format!("sensors.{sensor}.")
 }
 
 pub(super) fn check_group_name(name: &str) -> Result<(), ParamError> {

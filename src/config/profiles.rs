@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{PARAMETERS, ParamError, Parameter, Params, Value};
+use crate::robot::Footprint;
 
 /// The planning parameters in which one profile differs from the rest.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +37,10 @@ impl Params {
         let Some(Overrides(values)) = self.profiles.get(name) else {
             return self.check_profile_name(name).map(|()| params);
         };
+        // A shared footprint would take the place of the radius that this profile asks for.
+        if values.contains_key("robot_radius") {
+            params.footprint = Footprint::default();
+        }
         for (parameter, value) in values {
             Parameter::named(parameter)?.assign(&mut params, "", value.clone())?;
         }

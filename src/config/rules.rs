@@ -1,12 +1,12 @@
 //! What makes a set of parameters valid, and the ways in which it is refused.
 
-use super::name::check_group_name;
-use super::{PARAMETERS, Params, Value};
+use super::name::{check_group_name, sensor_prefix};
+use super::{PARAMETERS, Params, SENSOR_PARAMETERS, Value};
 use crate::input::quoted;
 use crate::search::Algorithm;
+use crate::sensor::Source;
 
-/// The most profiles, and the most sensors.
-const MAX_GROUPS: usize = 100;
+const MAX_PROFILES: usize = 100;
 
 /// Why a parameter was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -29,8 +29,10 @@ pub enum ParamError {
     Exclusive { first: &'static str, second: &'static str, reason: &'static str },
     #[error("a profile or a sensor is named with 1 to 100 letters, digits, _ and -, not {}", quoted(.0))]
     GroupName(String),
-    #[error("the {0} are past the limit of {MAX_GROUPS}")]
-    TooMany(&'static str),
+    #[error("the {0} are past the limit of {1}")]
+    TooMany(&'static str, usize),
+    #[error("in the sensor {0}: {1}")]
+    Sensor(String, &'static str),
     #[error("{0} is shared by all profiles, so none can override it")]
     Shared(&'static str),
     #[error("there is no profile {}; {}", quoted(name), if known.is_empty() { "none is set".into() } else { format!("choose from {}", known.join(", ")) })]
@@ -44,8 +46,9 @@ impl Params {
     pub fn validate(&self) -> Result<(), ParamError> {
         self.validate_planning()?;
         self.validate_sources()?;
-        if self.profiles.len() > MAX_GROUPS {
-            return Err(ParamError::TooMany("profiles"));
+        self.validate_sensors()?;
+        if self.profiles.len() > MAX_PROFILES {
+            return Err(ParamError::TooMany("profiles", MAX_PROFILES));
         }
         for name in self.profile_names() {
             check_group_name(name)?;
@@ -63,6 +66,19 @@ impl Params {
         let needs_admissible = matches!(self.algorithm, Algorithm::AStar | Algorithm::Bidirectional);
         if needs_admissible && !self.heuristic.is_admissible(self.connectivity) {
             return Err(ParamError::Inadmissible(self.algorithm));
+        }
+        Ok(())
+    }
+
+    fn validate_sensors(&self) -> Result<(), ParamError> {
+        if self.sensors.len() > Source::MAX_COUNT {
+            return Err(ParamError::TooMany("sensors", Source::MAX_COUNT));
+        }
+        for (name, source) in &self.sensors {
+            check_group_name(name)?;
+            let prefix = sensor_prefix(name);
+            SENSOR_PARAMETERS.iter().try_for_each(|parameter| parameter.check_range(source, &prefix))?;
+            source.validate().map_err(|cause| ParamError::Sensor(name.clone(), cause))?;
         }
         Ok(())
     }

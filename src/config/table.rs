@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use super::parameter::{Parameter, row};
 use super::profiles::Overrides;
 use crate::map::Outline;
+use crate::robot::{Footprint, GoalHeading};
 use crate::search::{Algorithm, Connectivity, Heuristic};
+use crate::sensor::{DataType, Source};
 
 macro_rules! parameters {
     ($(#[doc = $description:literal] $name:ident: $field:ty = $default:expr $(, $least:literal..=$most:literal)?;)*) => {
@@ -16,11 +18,13 @@ macro_rules! parameters {
             $(#[doc = $description] pub $name: $field,)*
             /// What each named profile overrides, set as `profiles.NAME.PARAMETER`.
             pub profiles: BTreeMap<String, Overrides>,
+            /// The sources of obstacles by name, set as `sensors.NAME.SETTING`.
+            pub sensors: BTreeMap<String, Source>,
         }
 
         impl Default for Params {
             fn default() -> Self {
-                Self { $($name: $default,)* profiles: BTreeMap::new() }
+                Self { $($name: $default,)* profiles: BTreeMap::new(), sensors: BTreeMap::new() }
             }
         }
 
@@ -40,6 +44,8 @@ parameters! {
     connectivity: Connectivity = Connectivity::Eight;
     /// The radius of a round robot, in metres.
     robot_radius: f64 = 0.22, 0..=100;
+    /// The corners of the body in `robot_frame`, as Nav2 writes them. It replaces `robot_radius`.
+    footprint: Footprint = Footprint::default();
     /// The metres added around every `footprint`.
     footprint_padding: f64 = 0.01, 0..=100;
     /// The tightest turn, in metres; 0 is a robot that can turn on the spot.
@@ -48,6 +54,8 @@ parameters! {
     allow_reverse: bool = false;
     /// What a metre backwards costs in metres forwards.
     reverse_penalty: f64 = 2.0, 1..=1000;
+    /// The heading that a shaped or steered robot ends with; `either` also takes the opposite.
+    goal_heading: GoalHeading = GoalHeading::Exact;
     /// Cells within this many metres of a wall cost extra.
     inflation_radius: f64 = 0.7, 0..=100;
     /// How fast that extra cost falls with distance, per metre.
@@ -133,3 +141,49 @@ parameters! {
     /// With `nav2`, the `planner_id` values to accept besides the profiles and an empty one, separated by spaces.
     planner_ids: String = "GridBased".into();
 }
+
+macro_rules! rows {
+    ($(#[doc = $description:literal] $name:ident: $field:ty $(, $least:literal..=$most:literal)?;)*) => {
+        &[$(row!($description $name: $field $(, $least..=$most)?),)*]
+    };
+}
+
+/// The settings of each sensor, written `sensors.NAME.SETTING`.
+pub static SENSOR_PARAMETERS: &[Parameter<Source>] = rows! {
+    /// The topic; empty is the source's own name.
+    topic: String;
+    /// The message on the topic.
+    data_type: DataType;
+    /// Whether the source is used at all.
+    enabled: bool;
+    /// Whether its returns mark obstacles.
+    marking: bool;
+    /// Whether its rays clear marks, and unknown space.
+    clearing: bool;
+    /// Returns nearer than this mark nothing.
+    obstacle_min_range: f64, 0..=1000;
+    /// Returns further than this mark nothing.
+    obstacle_max_range: f64, 0..=1000;
+    /// Rays clear nothing nearer than this.
+    raytrace_min_range: f64, 0..=1000;
+    /// Rays clear nothing further than this.
+    raytrace_max_range: f64, 0..=1000;
+    /// Returns lower than this mark nothing.
+    min_obstacle_height: f64, -100..=100;
+    /// Returns higher than this mark nothing.
+    max_obstacle_height: f64, -100..=100;
+    /// Whether a laser's +Inf means open space, which clears.
+    inf_is_valid: bool;
+    /// Whether a `Range` reading at its `max_range`, or +Inf, clears its cone.
+    clear_on_max_reading: bool;
+    /// The seconds after which a mark that has not been seen again goes; 0 is never.
+    mark_lifetime: f64, 0..=1000000;
+    /// Whether marks outlast the next message; false keeps only those of the last.
+    persistent: bool;
+    /// The seconds of silence after which there is no path; 0 is never, and -1 is `sensor_timeout`.
+    timeout: f64, -1..=86400;
+    /// The frame that a cloud's rays start from, if not that of its points.
+    sensor_frame: String;
+    /// Subscribe reliably, so that large clouds survive lost packets. A best-effort publisher is then not heard.
+    reliable: bool;
+};

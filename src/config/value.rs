@@ -4,7 +4,9 @@ use std::fmt;
 
 use crate::input::{parse_switch, quoted};
 use crate::map::Outline;
+use crate::robot::{Footprint, GoalHeading};
 use crate::search::{Algorithm, Connectivity, Heuristic};
+use crate::sensor::DataType;
 
 /// A value of one of the ROS parameter types in use.
 #[derive(Clone, Debug, PartialEq)]
@@ -134,15 +136,21 @@ impl Field for String {
     }
 }
 
-impl Field for Outline {
-    fn to_value(&self) -> Value {
-        Value::Text(self.to_string())
-    }
+macro_rules! polygon_fields {
+    ($($polygon:ty),*) => {$(
+        impl Field for $polygon {
+            fn to_value(&self) -> Value {
+                Value::Text(self.to_string())
+            }
 
-    fn from_value(value: &Value) -> Result<Self, String> {
-        value.to_string().parse()
-    }
+            fn from_value(value: &Value) -> Result<Self, String> {
+                value.to_string().parse()
+            }
+        }
+    )*};
 }
+
+polygon_fields!(Outline, Footprint);
 
 impl Field for Connectivity {
     const CHOICES: &'static [&'static str] = Self::NAMES;
@@ -172,4 +180,4 @@ macro_rules! named_fields {
     )*};
 }
 
-named_fields!(Algorithm, Heuristic);
+named_fields!(Algorithm, Heuristic, GoalHeading, DataType);

@@ -1,5 +1,5 @@
 use gridway::Params;
-use gridway::config::{PARAMETERS, ParamFile, Settings, Value};
+use gridway::config::{PARAMETERS, ParamFile, Parameter, SENSOR_PARAMETERS, Settings, Value};
 use gridway::input::FileError;
 
 use crate::{Folder, as_saved, assert_refused};
@@ -29,13 +29,15 @@ fn the_shipped_file_lists_every_parameter_at_its_default() {
 
 #[test]
 fn the_manual_lists_every_parameter_as_the_code_has_it() {
-    let rows = PARAMETERS.iter().map(|parameter| {
+    fn row<T: Default>(prefix: &str, parameter: &Parameter<T>) -> String {
         let default = parameter.default_value().to_string();
         let default = if default.is_empty() { "empty".into() } else { format!("`{default}`") };
         let choices: Vec<_> = parameter.choices.iter().map(|choice| format!("`{choice}`")).collect();
         let allowed = parameter.range.map_or(choices.join(", "), |(least, most)| format!("{least} to {most}"));
-        format!("| `{}` | {default} | {allowed} | {} |", parameter.name, parameter.description)
-    });
+        format!("| `{prefix}{}` | {default} | {allowed} | {} |", parameter.name, parameter.description)
+    }
+    let rows = PARAMETERS.iter().map(|parameter| row("", parameter));
+    let rows = rows.chain(SENSOR_PARAMETERS.iter().map(|parameter| row("sensors.NAME.", parameter)));
     let documented: Vec<_> =
         include_str!("../../docs/parameters.md").lines().filter(|line| line.starts_with("| `")).collect();
     let expected = rows.collect::<Vec<_>>().join("\n");
@@ -151,6 +153,7 @@ fn a_profile_overrides_what_it_names_and_follows_the_rest() {
     assert_eq!(params.get("profiles.wary.allow_unknown"), Ok(false.into()));
     assert_eq!(params.get("profiles.wary.cost_weight"), Ok(5.0.into()));
 
+    params.set("sensors.camera.data_type", "PointCloud2".into()).unwrap();
     let mut reread = Params::default();
     reread.set_all(settings(params.to_yaml("planner"), "/planner").unwrap().values).unwrap();
     assert_eq!(reread, params);
@@ -162,6 +165,8 @@ fn a_profile_overrides_what_it_names_and_follows_the_rest() {
         ("profiles.big.robot_radius", "-1", "profiles.big.robot_radius must be from 0 to 100"),
         ("profiles.big.map_file", "a.yaml", "shared by all profiles"),
         ("profiles.big.heuristic", "manhattan", "in the profile big: heuristic manhattan"),
+        ("sensors.camera.min_obstacle_height", "3", "in the sensor camera"),
+        ("sensors.camera.topc", "a", "did you mean sensors.camera.topic?"),
         ("profiles.a b.smooth", "true", "letters, digits"),
     ] {
         let refusal = params.set(name, value.into()).unwrap_err().to_string();
