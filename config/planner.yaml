@@ -83,7 +83,9 @@
     robot_frame: base_link
     # The seconds after which a moving TF link whose stamp has not advanced is stale.
     transform_timeout: 2.0
-    # A map file to load, and to publish latched on map.
+    # The topic of the map; patches come on that name plus _updates.
+    map_topic: map
+    # A map file to load, and to publish latched on map_topic.
     map_file: ""
 
     # A sensor_msgs/LaserScan topic that marks and clears obstacles.

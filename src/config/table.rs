@@ -102,7 +102,9 @@ parameters! {
     robot_frame: String = "base_link".into();
     /// The seconds after which a moving TF link whose stamp has not advanced is stale.
     transform_timeout: f64 = 2.0, 0.001..=86400;
-    /// A map file to load, and to publish latched on `map`.
+    /// The topic of the map; patches come on that name plus `_updates`.
+    map_topic: String = "map".into();
+    /// A map file to load, and to publish latched on `map_topic`.
     map_file: String = String::new();
     /// A `sensor_msgs/LaserScan` topic that marks and clears obstacles.
     scan_topic: String = String::new();
