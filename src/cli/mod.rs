@@ -2,6 +2,7 @@
 
 mod batch;
 mod compare;
+mod from_nav2;
 mod info;
 mod options;
 mod output;
@@ -24,8 +25,9 @@ Examples:
   gridway batch maps/warehouse.yaml maps/warehouse.tsv --set robot_radius=0.35 --json
   gridway compare maps/office.yaml --start 1.5,7.5 --goal 22,13 --image compare.png
   gridway scen arena.map.scen
+  gridway from-nav2 nav2_params.yaml
 
-Exit status: 0 done, 1 no path (scen: a mismatch), 2 bad input.";
+Exit status: 0 done, 1 no path (scen: a mismatch; from-nav2: blind), 2 bad input.";
 
 /// Plans paths on occupancy maps, as the gridway ROS 2 node does, but without ROS.
 #[derive(Parser)]
@@ -44,6 +46,7 @@ enum Command {
     Compare(compare::Args),
     Scen(scen::Args),
     Info(info::Args),
+    FromNav2(from_nav2::Args),
 }
 
 /// Why a command could not run to its end.
@@ -53,6 +56,8 @@ enum Error {
     File(#[from] FileError),
     #[error(transparent)]
     Param(#[from] ParamError),
+    #[error("{0}")]
+    Usage(&'static str),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -84,14 +89,14 @@ fn parse_arguments() -> Cli {
 
 /// False if there was no path, or a mismatch.
 fn run(Cli { command, options }: Cli) -> Result<bool, Error> {
-    let params = options.params()?;
     let mut out = output::Output::new(options.json);
     let succeeded = match command {
-        Command::Plan(args) => args.run(params, &mut out),
-        Command::Batch(args) => args.run(params, &mut out),
-        Command::Compare(args) => args.run(params, &mut out),
-        Command::Scen(args) => args.run(params, &mut out),
-        Command::Info(args) => args.run(&params, &mut out),
+        Command::Plan(args) => args.run(options.params()?, &mut out),
+        Command::Batch(args) => args.run(options.params()?, &mut out),
+        Command::Compare(args) => args.run(options.params()?, &mut out),
+        Command::Scen(args) => args.run(options.params()?, &mut out),
+        Command::Info(args) => args.run(&options.params()?, &mut out),
+Command::FromNav2(args) => args.run(&options, &mut out),
     }?;
     out.flush()?;
     Ok(succeeded)

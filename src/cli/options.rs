@@ -1,15 +1,12 @@
 //! The arguments that several commands share, and making a planner from them.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Error, output};
-use crate::config::{ParamFile, Value};
-use crate::input::{FileError, quoted};
+use crate::config::ParamFile;
+use crate::input::FileError;
 use crate::map::{self, MAX_COORDINATE, Pose};
 use crate::{Params, Planner};
-
-const NODE: &str = "/planner";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -17,66 +14,45 @@ pub(super) struct Options {
     /// Print JSON, one object a line
     #[arg(long, global = true)]
     pub json: bool,
-    /// A ROS parameter file, such as the node's own
+    /// A ROS parameter file, the node's own or Nav2's
     #[arg(long, global = true, value_name = "FILE")]
     params: Option<PathBuf>,
     /// Whose parameters to take from a file that has several planners, such as /robot1/planner
     #[arg(long, global = true, value_name = "NAME", requires = "params")]
     node: Option<String>,
+    /// Plan with one of the file's profiles, or one of a Nav2 file's planner ids
+    #[arg(long, global = true, value_name = "NAME")]
+    profile: Option<String>,
+    /// The value of a file's $(var NAME); may be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = parse_setting)]
+    var: Vec<(String, String)>,
     /// Set a parameter, over the file's value; may be repeated. config/planner.yaml lists them all
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     pub set: Vec<(String, String)>,
 }
 
 impl Options {
+    /// The parameters, with the chosen profile in force.
     pub fn params(&self) -> Result<Params, Error> {
-        let from_file = self.params.as_deref().map(|path| self.read_file(path)).transpose()?;
-        let typed = self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
-        let mut params = Params::default();
-        params.set_all(from_file.into_iter().flatten().chain(typed))?;
-        Ok(params)
-    }
-
-    fn read_file(&self, path: &Path) -> Result<Vec<(String, Value)>, FileError> {
-        let file = ParamFile::read(path)?;
-        let node = self.node.clone().or_else(|| sole_planner(&file));
-        let Some(node) = node.filter(|node| file.addresses(node)) else {
-            let blocks: Vec<_> = file.patterns().take(8).map(quoted).collect();
-            let cause = if blocks.is_empty() {
-                "the file sets no parameters".into()
-            } else {
-                format!("its blocks are for {}; choose the planner's with --node NAME", blocks.join(", "))
-            };
-            return Err(FileError::new(path, cause));
-        };
-        let settings = file.settings_for(&node)?;
-        for name in &settings.ignored {
-            output::tell(format_args!(
-                "warning: {} is no parameter of gridway's, and is left to other nodes",
-                quoted(name)
-            ));
+        let from_file = self.params.as_deref().map(|path| self.open(path)?.settings_for_one(self.node.as_deref()));
+        let mut settings = from_file.transpose()?.unwrap_or_default();
+        for (name, value) in &self.set {
+            settings.push(name, value.as_str().into());
         }
-        Ok(settings.values)
+        self.profile.iter().for_each(|name| settings.push("profile", name.as_str().into()));
+        settings.check_size()?;
+        settings.warnings.iter().for_each(|warning| output::tell(format_args!("warning: {warning}")));
+        let mut params = Params::default();
+        params.set_all(settings.values)?;
+        Ok(params.for_profile(&params.profile)?)
     }
-}
 
-/// The planner that a file is written for, in whichever namespace. `None` if there are several.
-fn sole_planner(file: &ParamFile) -> Option<String> {
-    let names: BTreeSet<String> = file
-        .patterns()
-        .filter_map(|pattern| {
-            let (namespace, name) = pattern.rsplit_once('/')?;
-            ["planner", "*", "**"].contains(&name).then(|| format!("{}{NODE}", namespace.replace("/**", "")))
-        })
-        .collect();
-    // A name that only wildcards spell out gives way to one that the file states.
-    let is_stated =
-        |name: &String| !name.contains('*') && (name != NODE || file.patterns().any(|pattern| pattern == NODE));
-    let stated: Vec<_> = names.iter().filter(|name| is_stated(name)).collect();
-    match stated.as_slice() {
-        [] => names.iter().max_by_key(|name| name.len()).cloned(),
-        [name] => Some((*name).clone()),
-        _ => None,
+    pub fn changes_params(&self) -> bool {
+        self.params.is_some() || self.profile.is_some() || !self.set.is_empty()
+    }
+
+    pub fn open(&self, path: &Path) -> Result<ParamFile, FileError> {
+        Ok(ParamFile::read(path)?.with_variables(self.var.iter().cloned()))
     }
 }
 

@@ -1,18 +1,22 @@
 //! The parameters, defined once for the library, the command line and the node.
 //!
 //! [`Params`] holds the values, and [`PARAMETERS`] describes each for code that handles them by name.
-//! [`ParamFile`] reads them from a ROS parameter file.
+//! [`ParamFile`] reads them from a ROS parameter file, and translates one that is written for Nav2.
 
+mod blocks;
 mod file;
 mod name;
+mod nav2;
 mod parameter;
 mod profiles;
 mod rules;
+mod substitution;
 mod table;
 mod value;
 
 pub use file::{ParamFile, Settings};
 pub use name::{Description, describe};
+pub use nav2::{CostmapNode, Translation, Verdict};
 pub use parameter::Parameter;
 pub use profiles::Overrides;
 pub use rules::ParamError;
@@ -67,7 +71,7 @@ impl Params {
 
     /// A ROS parameter file that gives these values to the nodes that `pattern` matches, such as `/**`.
     pub fn to_yaml(&self, pattern: &str) -> String {
-        file::write(pattern, &self.entries())
+        blocks::write(pattern, &self.entries())
     }
 
     /// The search that these parameters ask for.

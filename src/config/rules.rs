@@ -37,6 +37,8 @@ pub enum ParamError {
     Shared(&'static str),
     #[error("there is no profile {}; {}", quoted(name), if known.is_empty() { "none is set".into() } else { format!("choose from {}", known.join(", ")) })]
     UnknownProfile { name: String, known: Vec<String> },
+    #[error("the robot's size is given for {}, but not for this planner; rename that block, or set robot_radius or footprint for this one", quoted(.0))]
+    SizedElsewhere(String),
     #[error("in the profile {0}: {1}")]
     InProfile(String, Box<ParamError>),
 }

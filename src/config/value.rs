@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::input::yaml::Yaml;
 use crate::input::{parse_switch, quoted};
 use crate::map::Outline;
 use crate::robot::{Footprint, GoalHeading};
@@ -9,7 +10,8 @@ use crate::search::{Algorithm, Connectivity, Heuristic};
 use crate::sensor::DataType;
 
 /// A value of one of the ROS parameter types in use.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Value {
     /// A switch.
     Bool(bool),
@@ -144,13 +146,22 @@ macro_rules! polygon_fields {
             }
 
             fn from_value(value: &Value) -> Result<Self, String> {
-                value.to_string().parse()
+                in_json(value.to_string()).parse()
             }
         }
     )*};
 }
 
 polygon_fields!(Outline, Footprint);
+
+/// Nav2 also takes corners with numbers such as `.5`, `1.` and `+2`.
+fn in_json(text: String) -> String {
+    let list = |yaml| if let Yaml::List(items) = yaml { Some(items) } else { None };
+    let number = |yaml: Yaml| yaml.as_text()?.parse::<f64>().ok();
+    let corner = |yaml| list(yaml)?.into_iter().map(number).collect::<Option<Vec<_>>>();
+    let corners = Yaml::parse(&text).ok().and_then(list).and_then(|all| all.into_iter().map(corner).collect());
+    corners.map_or(text, |corners: Vec<_>| format!("{corners:?}"))
+}
 
 impl Field for Connectivity {
     const CHOICES: &'static [&'static str] = Self::NAMES;

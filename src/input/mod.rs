@@ -11,12 +11,14 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {cause}", path.display().to_string().replace(char::is_control, "\u{fffd}"))]
 pub struct FileError {
+    /// As the user gave it.
     pub path: PathBuf,
     /// The place in the file, where there is one, and what is wrong there.
     pub cause: String,
 }
 
 impl FileError {
+    /// An error in the file at `path`.
     pub fn new(path: &Path, cause: impl Display) -> Self {
         // Libraries quote the file in their messages, and its control characters must not reach a terminal.
         Self { path: path.to_owned(), cause: cause.to_string().replace(char::is_control, " ") }

@@ -15,8 +15,11 @@ const BRACKET_LIMIT: usize = 2000;
 /// A YAML value. Every scalar is text, so `0.5` and `"0.5"` are the same and the reader decides the type.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Yaml {
+    /// No value, or an empty document.
     Empty,
+    /// A scalar.
     Text(String),
+    /// A sequence.
     List(Vec<Yaml>),
     /// In the file's order, repeated keys included.
     Map(Vec<(String, Yaml)>),
@@ -38,6 +41,16 @@ impl Yaml {
         )
     }
 
+    /// Lists and scalars on one line, with no quotes.
+    pub(crate) fn to_flow(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::List(items) => format!("[{}]", items.iter().map(Self::to_flow).collect::<Vec<_>>().join(", ")),
+            Self::Empty | Self::Map(_) => self.to_string(),
+        }
+    }
+
+    /// The text of a scalar.
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
