@@ -14,6 +14,7 @@ import yaml
 from PIL import Image
 
 GRIDWAY, DATA, SCEN_EVERY = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
+COST = "grid_cost_to_squares"
 
 
 def gridway(*arguments: object) -> list[Any]:
@@ -82,7 +83,7 @@ def check_costs() -> None:
     for table in found("queries/*.tsv"):
         rows = csv.DictReader(table.read_text().splitlines(), delimiter="\t")
         plans = gridway("batch", found(f"ros-maps/*/{table.stem}.yaml")[0], table)
-        errors = [abs(plan["grid_cost"] / float(row["grid_cost"]) - 1) for plan, row in zip(plans, rows, strict=True)]
+        errors = [abs(plan["grid_cost"] / float(row[COST]) - 1) for plan, row in zip(plans, rows, strict=True)]
         print(f"{table.name}: {len(errors)} costs, worst relative error {max(errors):.1e}")
         assert max(errors) <= 1e-4
 

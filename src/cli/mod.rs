@@ -96,7 +96,7 @@ fn run(Cli { command, options }: Cli) -> Result<bool, Error> {
         Command::Compare(args) => args.run(options.params()?, &mut out),
         Command::Scen(args) => args.run(options.params()?, &mut out),
         Command::Info(args) => args.run(&options.params()?, &mut out),
-Command::FromNav2(args) => args.run(&options, &mut out),
+        Command::FromNav2(args) => args.run(&options, &mut out),
     }?;
     out.flush()?;
     Ok(succeeded)

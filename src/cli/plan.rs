@@ -87,11 +87,14 @@ impl Report<'_> {
             for (name, metres) in [
                 ("grid_cost", plan.grid_cost),
                 ("length", plan.length),
+                ("reverse_length", plan.reverse_length),
                 ("goal_offset", plan.goal_offset),
                 ("unknown_length", plan.unknown_length),
             ] {
                 out.field(name, format_args!("{metres:.3} m"))?;
             }
+            out.field("goal_yaw_offset", format_args!("{:.3} rad", plan.goal_yaw_offset))?;
+            out.field("cusps", plan.cusps)?;
             out.field("poses", format_args!("{}, from {first} to {last}", plan.poses.len()))?;
         } else {
             out.field("detail", &plan.detail)?;

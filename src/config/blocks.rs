@@ -79,7 +79,8 @@ impl Blocks {
         if picked().any(|block| !block.is_shared()) {
             return picked().collect();
         }
-        let mut blocks: Vec<_> = self.all.iter().filter(|block| block.matches(&node) || block.pattern == name).collect();
+        let mut blocks: Vec<_> =
+            self.all.iter().filter(|block| block.matches(&node) || block.pattern == name).collect();
         // A block for the robot's whole namespace says more about this robot than one for the plain name.
         blocks.sort_by_key(|block| block.is_shared() && block.pattern != "/**");
         blocks
@@ -132,7 +133,11 @@ impl Blocks {
             match value {
                 Yaml::Map(inner) if key == MERGE_KEY => self.flatten(prefix, inner, flat)?,
                 Yaml::List(anchors) if key == MERGE_KEY => {
-                    self.flatten(prefix, anchors.into_iter().rev().map(|anchor| (key.clone(), anchor)).collect(), flat)?;
+                    self.flatten(
+                        prefix,
+                        anchors.into_iter().rev().map(|anchor| (key.clone(), anchor)).collect(),
+                        flat,
+                    )?;
                 }
                 Yaml::Map(inner) => self.flatten(&format!("{name}."), inner, flat)?,
                 _ if self.entry_count == MAX_ENTRIES => {

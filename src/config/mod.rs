@@ -10,6 +10,7 @@ mod nav2;
 mod parameter;
 mod profiles;
 mod rules;
+mod settings;
 mod substitution;
 mod table;
 mod value;

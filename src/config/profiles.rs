@@ -47,7 +47,7 @@ impl Params {
         Ok(params)
     }
 
-    pub(super) fn check_profile_name(&self, name: &str) -> Result<(), ParamError> {
+    pub(crate) fn check_profile_name(&self, name: &str) -> Result<(), ParamError> {
         if name.is_empty() || self.all_planner_ids().any(|id| id == name) {
             return Ok(());
         }

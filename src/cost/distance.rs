@@ -39,6 +39,7 @@ pub(super) trait RowInflater {
 }
 
 /// Tries every column within reach, on whole vectors, looking up each one's cost by its gap.
+#[derive(Clone)]
 pub(super) struct ByTables {
     reach: u8,
     /// For each distance along the row, the costs of 15 gaps at a time. A table ends with 0 for longer gaps.
@@ -50,7 +51,7 @@ impl ByTables {
     pub fn new(model: &CostModel) -> Option<Self> {
         let reach = u8::try_from(model.reach).ok().filter(|&reach| reach < 128)?;
         let table = |away: u8, first: u8| {
-            let cost = |gap: u8| if gap <= reach { model.of_distance(f64::from(away).hypot(gap.into())) } else { 0 };
+            let cost = |gap: u8| if gap <= reach { model.of_offset(away.into(), gap.into()) } else { 0 };
             (away.into(), first, std::array::from_fn(|index| if index < 15 { cost(first + index as u8) } else { 0 }))
         };
         let tables = (0..=reach).flat_map(|away| (0..=reach).step_by(15).map(move |first| table(away, first)));
@@ -92,30 +93,35 @@ impl RowInflater for ByTables {
     }
 }
 
-/// Takes the lower envelope of one parabola a column, in time that does not depend on the reach.
+/// Takes the lower envelope of one parabola for each edge between columns, in time that does not depend on the reach.
 pub(super) struct ByEnvelope<'a>(pub &'a CostModel);
 
 impl RowInflater for ByEnvelope<'_> {
     type Gap = u16;
 
     fn inflate<S: Simd>(&self, _: S, gaps: &[u16], margin: usize, costs: &mut [u8]) {
-        let square = |column: i64, at: i64| (at - column).pow(2) + i64::from(gaps[column as usize]).pow(2);
         let reach = self.0.reach.min(i32::from(u16::FAR) - 1);
-        // The columns that are nearest somewhere along the row, each with the first place where it is.
+        // A wall in another column is nearest at an edge of its square. Edge n lies before column n, and
+        // distances are in half cells.
+        let gap_at = |edge: i64| gaps[edge as usize].min(gaps[edge as usize - 1]);
+        let square =
+            |edge: i64, at: i64| (2 * (at - edge) + 1).pow(2) + (2 * i64::from(gap_at(edge)) - 1).max(0).pow(2);
+        // The edges that are nearest somewhere along the row, each with the first place where it is.
         let mut envelope: Vec<(i64, i64)> = Vec::new();
-        for column in (0..gaps.len() as i64).filter(|&column| i32::from(gaps[column as usize]) <= reach) {
-            while envelope.pop_if(|&mut (last, from)| square(column, from) <= square(last, from)).is_some() {}
+        for edge in (1..gaps.len() as i64).filter(|&edge| i32::from(gap_at(edge)) <= reach) {
+            while envelope.pop_if(|&mut (last, from)| square(edge, from) <= square(last, from)).is_some() {}
             let from = match envelope.last() {
-                Some(&(last, _)) => (square(column, 0) - square(last, 0)).div_euclid(2 * (column - last)) + 1,
+                Some(&(last, _)) => (square(edge, 0) - square(last, 0)).div_euclid(8 * (edge - last)) + 1,
                 None => 0,
             };
-            envelope.push((column, from));
+            envelope.push((edge, from));
         }
         for (at, cost) in costs.iter_mut().enumerate().rev() {
-            let at = (margin + at) as i64;
+            let (gap, at) = (i64::from(gaps[margin + at]), (margin + at) as i64);
             while envelope.pop_if(|&mut (_, from)| from > at).is_some() {}
-            let Some(&(column, _)) = envelope.last() else { return };
-            *cost = self.0.of_distance((square(column, at) as f64).sqrt()).max(*cost);
+            let Some(&(edge, _)) = envelope.last() else { return };
+            let in_own_column = if gap <= reach.into() { (2 * gap - 1).max(0).pow(2) } else { i64::MAX };
+            *cost = self.0.of_distance((square(edge, at).min(in_own_column) as f64).sqrt() / 2.0).max(*cost);
         }
     }
 }

@@ -4,14 +4,15 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::distance::{ByEnvelope, ByTables, Gap, OVERHANG, RowInflater};
 use super::model::CostModel;
-use super::overlay::Overlay;
 use super::{CostGrid, LETHAL};
-use crate::map::{Cell, OccupancyMap, Region, UNKNOWN};
+use crate::map::{Cell, Region, UNKNOWN};
+use crate::world::{Sighting, World, Zones};
 
 /// Rows worked on at a time, few enough that their distances stay in the cache.
 const BAND_ROWS: i32 = 4 * super::TILE_STRIDE;
 
 /// A cost model, ready to be applied.
+#[derive(Clone)]
 pub(super) struct Inflation {
     pub model: CostModel,
     tables: Option<ByTables>,
@@ -23,8 +24,8 @@ impl Inflation {
     }
 
     /// Writes the costs of a region of the map.
-    pub fn write(&self, map: &OccupancyMap, overlay: &Overlay, region: Region, grid: &mut CostGrid) {
-        let layers = Layers { model: &self.model, map, overlay };
+    pub fn write(&self, world: &World, region: Region, grid: &mut CostGrid) {
+        let layers = Layers { model: &self.model, world };
         match &self.tables {
             Some(tables) => dispatch!(Level::new(), simd => layers.write(simd, tables, region, grid)),
             None => dispatch!(Level::new(), simd => layers.write(simd, &ByEnvelope(&self.model), region, grid)),
@@ -35,17 +36,16 @@ impl Inflation {
 #[derive(Clone, Copy)]
 struct Layers<'a> {
     model: &'a CostModel,
-    map: &'a OccupancyMap,
-    overlay: &'a Overlay,
+    world: &'a World,
 }
 
 impl Layers<'_> {
     /// Finds each cell's gap to the nearest wall in its column, above or below, and hands the rows to `inflater`.
     #[inline(always)]
     fn write<S: Simd, I: RowInflater>(self, simd: S, inflater: &I, region: Region, grid: &mut CostGrid) {
-        let geometry = self.map.geometry();
+        let geometry = self.world.map().geometry();
         let reach = self.model.reach;
-        let window = region.grown(reach).intersection(geometry.bounds());
+        let window = region.grown(reach).intersection(self.extent());
         let width = window.width();
         let margin = (reach as usize).min(width);
         let band_rows = BAND_ROWS.max(reach).min(region.height() as i32);
@@ -79,25 +79,62 @@ impl Layers<'_> {
         }
     }
 
-    /// Moves each column's distance to the last wall that it passed on to row `y`.
-    #[inline(always)]
-    fn advance_gaps<G: Gap>(self, window: Region, y: i32, gaps: &mut [G]) {
-        let span = self.map.geometry().row_span(window, y);
-        let threshold = if self.model.inflates_map { self.model.wall_threshold } else { u8::MAX };
-        for (gap, &value) in gaps.iter_mut().zip(&self.map.data()[span.clone()]) {
-            *gap = if (value as u8 >= threshold) & (value != UNKNOWN) { G::WALL } else { gap.further() };
-        }
-        let threshold = self.model.wall_threshold;
-        for (gap, &value) in gaps.iter_mut().zip(self.overlay.values(span)) {
-            *gap = if value >= threshold { G::WALL } else { *gap };
+    /// The map, and as much around it as holds obstacles.
+    fn extent(self) -> Region {
+        let bounds = self.world.map().geometry().bounds();
+        match self.model.settings.inflates_unknown() {
+            true => bounds.grown(1),
+            false => self.world.beyond().iter().filter_map(|beyond| beyond.hull()).fold(bounds, Region::hull),
         }
     }
 
-    /// The costs of a row before inflation.
+    /// Moves each column's distance to the last obstacle that it passed on to row `y`.
+    #[inline(always)]
+    fn advance_gaps<G: Gap>(self, window: Region, y: i32, gaps: &mut [G]) {
+        let bounds = self.world.map().geometry().bounds();
+        let on_map = window.intersection(bounds);
+        if on_map == window {
+            return self.advance_on_map(window, y, gaps);
+        }
+        let place = |x: i32| (x.clamp(window.min.x, window.end.x) - window.min.x) as usize;
+        let (outside, rest) = gaps.split_at_mut(place(on_map.min.x));
+        let (inside, rest) = rest.split_at_mut(if bounds.rows().contains(&y) { on_map.width() } else { 0 });
+        if !inside.is_empty() {
+            self.advance_on_map(on_map, y, inside);
+        }
+        let is_walled_in = self.model.settings.inflates_unknown();
+        outside.iter_mut().chain(rest).for_each(|gap| *gap = if is_walled_in { G::WALL } else { gap.further() });
+        for run in self.world.beyond().iter().flat_map(|beyond| beyond.runs(y)) {
+            gaps[place(run.start)..place(run.end)].fill(G::WALL);
+        }
+    }
+
+    #[inline(always)]
+    fn advance_on_map<G: Gap>(self, window: Region, y: i32, gaps: &mut [G]) {
+        let span = self.world.map().geometry().row_span(window, y);
+        let (values, sightings) = (&self.world.map().data()[span.clone()], self.world.live.sightings(span.clone()));
+        let threshold = if self.model.settings.map_is_costmap { u8::MAX } else { self.model.wall_threshold };
+        for (gap, &value) in gaps.iter_mut().zip(values) {
+            *gap = if (value as u8 >= threshold) & (value != UNKNOWN) { G::WALL } else { gap.further() };
+        }
+        if self.model.settings.inflates_unknown() {
+            for (index, (gap, &value)) in gaps.iter_mut().zip(values).enumerate() {
+                *gap = if value == UNKNOWN && sightings.get(index) != Some(&Sighting::Free) { G::WALL } else { *gap };
+            }
+        }
+        for (gap, &sighting) in gaps.iter_mut().zip(sightings) {
+            *gap = if sighting == Sighting::Mark { G::WALL } else { *gap };
+        }
+        for (gap, &cost) in gaps.iter_mut().zip(self.world.zones.costs(span)) {
+            *gap = if cost == Zones::KEEPOUT { G::WALL } else { *gap };
+        }
+    }
+
+    /// The costs of a row before inflation. Marks get theirs from inflation.
     #[inline(always)]
     fn own_costs(self, region: Region, y: i32, costs: &mut [u8]) {
-        let span = self.map.geometry().row_span(region, y);
-        let values = &self.map.data()[span.clone()];
+        let span = self.world.map().geometry().row_span(region, y);
+        let values = &self.world.map().data()[span.clone()];
         let CostModel { ref of_occupancy, free_threshold, wall_threshold, .. } = *self.model;
         let unknown = of_occupancy[usize::from(UNKNOWN as u8)];
         // Comparisons run on whole vectors and a table does not, so it is kept for rows with graded cells.
@@ -112,11 +149,11 @@ impl Layers<'_> {
                 *cost = of_occupancy[usize::from(value as u8)];
             }
         }
-        let laid_over = self.overlay.values(span);
-        if laid_over.iter().fold(0, |most, &value| value.max(most)) > free_threshold {
-            for (cost, &value) in costs.iter_mut().zip(laid_over) {
-                *cost = of_occupancy[usize::from(value)].max(*cost);
-            }
+        for ((cost, &value), &sighting) in costs.iter_mut().zip(values).zip(self.world.live.sightings(span.clone())) {
+            *cost = if (value == UNKNOWN) & (sighting == Sighting::Free) { 0 } else { *cost };
+        }
+        for (cost, &in_zone) in costs.iter_mut().zip(self.world.zones.costs(span)) {
+            *cost = in_zone.max(*cost);
         }
     }
 }

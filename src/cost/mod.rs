@@ -1,20 +1,21 @@
-//! The cost of standing on each cell.
+//! The world as one profile sees it: the cost of standing on each cell.
 //!
-//! [`LayeredCosts`] holds a map, the keepout mask and the live obstacles laid over it, and the
-//! [`CostGrid`] that follows from them. A change inflates only the region that it can reach. The
-//! `search` and `path` modules read the grid and nothing else.
+//! A costmap keeps a [`CostGrid`] in step with the world, and a change inflates only the region that it can reach.
+//! The searches read the grid and nothing else. [`Terrain`] also tells what stands in a cell.
 
-mod changes;
+mod costmap;
 mod distance;
 mod grid;
 mod inflate;
-mod layers;
 mod model;
-mod overlay;
 mod scan;
+mod terrain;
 mod tiles;
 
+pub use costmap::Change;
+pub(crate) use costmap::Costmap;
 pub use grid::{CostGrid, INSCRIBED, LETHAL, MAX_PASSABLE, step_cost};
-pub use layers::{Change, LayeredCosts};
+pub(crate) use model::CostSettings;
 pub use scan::{Laser, Ray, Scan};
+pub use terrain::Terrain;
 pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts};

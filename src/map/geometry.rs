@@ -1,5 +1,6 @@
 //! Cells, world points, and the conversion between them.
 
+use std::f64::consts::{PI, TAU};
 use std::fmt;
 use std::ops::Range;
 
@@ -37,6 +38,12 @@ impl Pose {
     pub fn is_finite(&self) -> bool {
         self.position.iter().all(|value| value.is_finite()) && self.yaw.is_finite()
     }
+}
+
+/// The same angle, from -π to π.
+#[inline]
+pub(crate) fn wrapped(angle: f64) -> f64 {
+    if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }
 
 impl fmt::Display for Pose {

@@ -13,8 +13,8 @@ mod outline;
 mod picture;
 
 pub use file::load;
-pub(crate) use geometry::EDGE_SLACK;
 pub use geometry::{Cell, Geometry, MAX_CELLS, MAX_COORDINATE, MAX_SIDE, Point, Pose, Region};
+pub(crate) use geometry::{EDGE_SLACK, wrapped};
 pub use line::cells_along;
 pub(crate) use line::nearest_part;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};

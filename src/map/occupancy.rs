@@ -44,6 +44,11 @@ impl OccupancyMap {
         self.geometry.contains(cell).then(|| self.data[self.geometry.index(cell)])
     }
 
+    /// Sets a cell of the map, and returns its old value.
+    pub(crate) fn replace(&mut self, cell: Cell, value: i8) -> i8 {
+        std::mem::replace(&mut self.data[self.geometry.index(cell)], value)
+    }
+
     /// Writes a patch and returns its region, or `None` if no value changed. A refused patch changes nothing.
     pub fn apply(&mut self, patch: &Patch) -> Result<Option<Region>, MapError> {
         let region = patch.region_in(&self.geometry)?;

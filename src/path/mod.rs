@@ -1,17 +1,22 @@
-//! From a route over cells to poses that a robot can follow.
+//! Paths of directed segments: where the robot is on one, and whether one is safe.
 //!
-//! A [`Polyline`] is straightened where a shortcut is cheaper, its corners are rounded with what
-//! that saved, and it is resampled at even steps. [`Sight`] judges every line on the way, and last
-//! of all the lines between the final poses. Everything here is measured in cells.
+//! A path is a list of poses, each with the heading of the robot's body. From one to the next the robot drives
+//! forwards or backwards, or turns on the spot: see [`Direction`]. [`Progress`] finds the robot on a path, and
+//! [`Scene::unsafe_poses`](crate::Scene::unsafe_poses) applies the one rule of safety.
 
-mod polyline;
-mod resample;
-mod round;
-mod sight;
-mod straighten;
+mod disc;
+mod grid_point;
+mod line_of_sight;
+mod progress;
+mod safety;
+mod segment;
+mod specks;
 
-pub(crate) use polyline::{Polyline, Spot, spot_of, to_spot, to_world};
-pub(crate) use resample::{Stations, resample};
-pub(crate) use round::round_corners;
-pub(crate) use sight::Sight;
-pub(crate) use straighten::straighten;
+pub(crate) use disc::{DiscGauge, fits_in_cell};
+pub(crate) use grid_point::{GridPoint, cell_of, centre_of, to_grid_point, to_world};
+pub(crate) use line_of_sight::{LineCheck, LineOfSight};
+pub(crate) use progress::{Foot, first_pass};
+pub use progress::{Progress, repeats};
+pub(crate) use safety::SafetyRule;
+pub use segment::{Direction, Stretch, stretches};
+pub(crate) use specks::specks_under;

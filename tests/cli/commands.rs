@@ -16,7 +16,8 @@ fn plan_prints_every_field_and_ends_where_asked() {
     let desk = Desk::new();
     let plan = desk.run(&format!("plan {OFFICE} --json")).json(0).remove(0);
     let keys: Vec<_> = plan.as_object().unwrap().keys().map(String::as_str).collect();
-    let expected = "algorithm expanded fallback goal_offset grid_cost length planning_ms poses status unknown_length";
+    let expected = "algorithm cusps expanded fallback goal_offset goal_yaw_offset grid_cost length planning_ms poses \
+                    reverse_length status unknown_length";
     assert_eq!(keys.join(" "), expected);
     assert_eq!(plan["poses"].as_array().unwrap().last(), Some(&json!([22.0, 13.0, 1.5])));
     let text = desk.run(&format!("plan {OFFICE}")).stdout;
@@ -94,7 +95,7 @@ fn every_algorithm_obeys_the_time_limit() {
 #[test]
 fn the_trace_lists_each_expansion() {
     let desk = Desk::new();
-    let arguments = format!("plan {ACROSS} --trace --set connectivity=4");
+    let arguments = format!("plan {ACROSS} --trace --set connectivity=4 --set inflation_radius=0");
     let plan = desk.write("a.map", WORKED).run(&format!("{arguments} --json")).json(0).remove(0);
     let trace = plan["trace"].as_array().unwrap();
     assert_eq!(plan["expanded"], trace.len());
@@ -128,7 +129,7 @@ fn the_default_robot_gets_everywhere_on_the_bundled_maps() {
 fn batch_answers_every_row_in_order_with_or_without_a_path() {
     let desk = Desk::new();
     desk.write("a.map", WORKED).write("q.csv", "start_x,start_y,goal_x,goal_y\n0.5,4.5,9,9\n0.5,4.5,4.5,0.5\n");
-    let plans = desk.run("batch ~/a.map '~/q.csv' --json").json(0);
+    let plans = desk.run("batch ~/a.map '~/q.csv' --json --set inflation_radius=0").json(0);
     assert_eq!((&plans[0]["status"], cost(&plans[1])), (&json!("goal_outside_map"), 8.0));
     assert_eq!(desk.run("batch a.map q.csv").stdout.lines().count(), 3);
 }

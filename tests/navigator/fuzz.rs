@@ -148,7 +148,9 @@ impl Fuzzer {
         if host.plans[first_new_plan..].last().is_some_and(|plan| plan.status == Status::Ok) {
             assert!((path[0].position - robot).norm() < 1e-6, "a new path begins at the robot");
         }
-        if !plan.fallback.contains(&Fallback::EscapeStart) {
+        // The rule of safety is exact, so a path that leaves a speck may cross blocked cells.
+        assert!(navigator.planner().still_clear(plan, 0) || plan.poses[0].position != robot, "the path is safe");
+        if !plan.fallback.contains(&Fallback::EscapeStart) && is_passable(navigator.planner(), path[0].position) {
             assert!(path.iter().all(|pose| is_passable(navigator.planner(), pose.position)), "the path is clear");
         }
     }
@@ -171,6 +173,6 @@ fn no_sequence_of_events_leaves_a_wrong_path_out() {
         assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed}");
         statuses.extend(fuzzer.rig.host.plans.iter().map(|plan| plan.status));
     }
-    statuses.remove(&Status::Timeout);
+    statuses.retain(|status| ![Status::Timeout, Status::NoKeepout, Status::InvalidParams].contains(status));
     assert_eq!(statuses.len(), 12, "every other status should come up: {statuses:?}");
 }

@@ -52,7 +52,7 @@ fn a_goal_on_a_pillar_is_moved_openly_or_refused() {
     assert_eq!(strict.status, Status::GoalOccupied);
     let plan = planner_on(map, Params::default()).plan(start, goal);
     assert_eq!(plan.fallback, [Fallback::NearestGoal]);
-    assert!((plan.goal_offset - 20_f64.sqrt() * 0.05).abs() < 1e-9 && plan.poses.last().unwrap().yaw == 1.0);
+    assert!((plan.goal_offset - 0.25).abs() < 1e-9 && plan.poses.last().unwrap().yaw == 1.0);
 }
 
 #[test]

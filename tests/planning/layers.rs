@@ -31,7 +31,9 @@ fn the_whole_robot_stays_out_of_a_zone_of_any_geometry() {
         planner.set_params(Params { cost_weight: 0.0, ..Params::default() });
         assert!(planner.set_keepout(Some(zone)));
         let middle = geometry.to_world([f64::from(cells) / 2.0; 2]);
-        for pose in planner.plan(at(0.5, middle.y), at(9.5, middle.y)).poses {
+        let plan = planner.plan(at(0.5, middle.y), at(9.5, middle.y));
+        assert_eq!(plan.status, Status::Ok, "seed {seed}");
+        for pose in plan.poses {
             let [x, y] =
                 geometry.to_grid(pose.position).map(|along| (along - along.clamp(0.0, cells.into())) * resolution);
             assert!(x.hypot(y) >= 0.22, "seed {seed}: {pose}");

@@ -7,20 +7,89 @@ use nalgebra::Vector2;
 
 type Place = Vector2<f64>;
 
-/// Every cell's cost, by measuring to every wall.
+pub fn is_obstacle(map: &OccupancyMap, params: &Params, cell: Cell) -> bool {
+    match map.get(cell) {
+        None | Some(-1) => params.inflate_unknown && !params.allow_unknown,
+        Some(value) => value >= params.lethal_threshold,
+    }
+}
+
+fn to_square(place: Place, cell: Cell) -> f64 {
+    (place - centre(cell)).map(|along| (along.abs() - 0.5).max(0.0)).norm()
+}
+
+fn to_line(place: Place, a: Place, b: Place) -> f64 {
+    (a.lerp(&b, ((place - a).dot(&(b - a)) / (b - a).norm_squared().max(1e-300)).clamp(0.0, 1.0)) - place).norm()
+}
+
+fn line_to_square(a: Place, b: Place, cell: Cell) -> f64 {
+    let corners = Region::new(cell, 2, 2).cells().map(|corner| to_line(centre(corner).add_scalar(-0.5), a, b));
+    if clip(a, b, cell).is_some() { 0.0 } else { corners.fold(to_square(a, cell).min(to_square(b, cell)), f64::min) }
+}
+
+/// The walls in small groups, touching no others, that lie wholly under a robot of this radius in cells.
+fn specks(map: &OccupancyMap, params: &Params, robot: Place, radius: f64) -> Vec<Cell> {
+    let is_wall = |cell: &Cell| is_obstacle(map, params, *cell);
+    let is_under =
+        |cell: &Cell| map.get(*cell) > Some(0) && (centre(*cell) - robot).abs().add_scalar(0.5).norm() <= radius;
+    let is_speck = |&cell: &Cell| {
+        let group = pathfinding::prelude::bfs_reach(cell, |&at| Region::from(at).grown(1).cells().filter(is_wall));
+        let group: Vec<_> = group.take(17).collect();
+        group.len() <= 16 && group.iter().all(is_under)
+    };
+    Region::from(cell_at(robot))
+        .grown(radius as i32 + 1)
+        .cells()
+        .filter(is_under)
+        .filter(is_wall)
+        .filter(is_speck)
+        .collect()
+}
+
+/// The narrowest lines across the gaps between these walls that are less than `width` wide.
+fn gaps(walls: &[Cell], width: f64) -> Vec<(Place, Place)> {
+    let pairs = walls.iter().flat_map(|&a| walls.iter().filter(move |&&b| a < b).map(move |&b| (centre(a), centre(b))));
+    let lines = pairs.map(|(a, b)| {
+        let inset = (b - a).map(|along| along.clamp(-0.5, 0.5));
+        (a + inset, b - inset)
+    });
+    let is_open = |(a, b): &(Place, Place)| {
+        walls.iter().all(|&wall| to_square((a + b) / 2.0, wall) > (b - a).norm() / 2.0 - 1e-9)
+    };
+    lines.filter(|(a, b)| (0.5..width).contains(&(b - a).norm())).filter(is_open).collect()
+}
+
+/// Holds an escape to never going deeper, and to passing no gap that the robot does not fit, unless it began in one.
+fn check_escape(steps: &[(Place, Place)], walls: &[Cell], radius: f64) -> Result<(), String> {
+    let clearance = |a: Place, b: Place| walls.iter().map(|&wall| line_to_square(a, b, wall)).fold(radius, f64::min);
+    if let Some((a, b)) = steps.iter().find(|&&(a, b)| clearance(a, b) < clearance(a, a) - 1e-5) {
+        return Err(format!("the escape goes deeper from {a:?} to {b:?}"));
+    }
+    let gaps = gaps(walls, 2.0 * radius);
+    let parts = |(a, b): (Place, Place), (c, d): (Place, Place)| (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0;
+    let began_in_one = gaps.iter().any(|&(a, b)| to_line(steps[0].0, a, b) <= 1.0);
+    match gaps.iter().find(|&&gap| steps.iter().any(|&step| parts(gap, step) && parts(step, gap))) {
+        Some(gap) if !began_in_one => Err(format!("the escape from {:?} passes the gap {gap:?}", steps[0].0)),
+        _ => Ok(()),
+    }
+}
+
+/// Every cell's cost, by measuring to every wall's square.
 pub fn costs(map: &OccupancyMap, params: &Params) -> Vec<u8> {
     let cells = || map.geometry().bounds().cells().zip(map.data().iter().map(|&value| i32::from(value)));
     let (free, lethal) = (i32::from(params.free_threshold), i32::from(params.lethal_threshold));
-    let walls: Vec<Cell> = cells().filter(|&(_, value)| value >= lethal).map(|(cell, _)| cell).collect();
+    let around = map.geometry().bounds().grown(1).cells();
+    let walls: Vec<Cell> = around.filter(|&cell| is_obstacle(map, params, cell)).collect();
     let cost = |(cell, value): (Cell, i32)| {
         let own = match value {
             -1 if params.allow_unknown => 252,
+            -1 if params.inflate_unknown => 254,
             -1 => 253,
             _ if value >= lethal => 254,
             _ => 252 * (value - free).max(0) / (lethal - free),
         };
-        let nearest = walls.iter().map(|wall| (wall.x - cell.x).pow(2) + (wall.y - cell.y).pow(2)).min();
-        let inflated = match nearest.map(|square| f64::from(square).sqrt() * map.geometry().resolution()) {
+        let nearest = walls.iter().map(|&wall| to_square(centre(cell), wall)).min_by(f64::total_cmp);
+        let inflated = match nearest.map(|cells| cells * map.geometry().resolution()) {
             Some(metres) if metres <= params.robot_radius + 1e-6 => 253,
             Some(metres) if metres <= params.inflation_radius + 1e-6 => {
                 (252.0 * (-params.cost_scaling_factor * (metres - params.robot_radius)).exp()) as i32
@@ -109,6 +178,20 @@ pub fn integrated_cost(grid: &CostGrid, poses: &[Pose], cost_weight: f64) -> f64
     steps(grid, poses).iter().map(of_step).sum::<f64>() * grid.geometry().resolution()
 }
 
+/// Whether a robot on a passable cell could still overlap a wall between `pose` and the cell's centre.
+pub fn is_tight(map: &OccupancyMap, params: &Params, pose: Pose) -> bool {
+    let (cell, place) = (map.geometry().cell_at(pose.position).unwrap(), map.geometry().to_grid(pose.position).into());
+    let radius = params.robot_radius / map.geometry().resolution();
+    let mut walls = Region::from(cell).grown(radius as i32 + 2).cells().filter(|&it| is_obstacle(map, params, it));
+    walls.any(|wall| line_to_square(place, centre(cell), wall) <= radius.max(1e-4))
+}
+
+/// Whether the planner may overlook some walls under a robot at `pose`.
+pub fn has_specks(map: &OccupancyMap, params: &Params, pose: Pose) -> bool {
+    let radius = params.robot_radius / map.geometry().resolution();
+    !specks(map, params, map.geometry().to_grid(pose.position).into(), radius).is_empty()
+}
+
 /// Holds a plan to all that the manual promises of a delivered path.
 pub fn check_path(planner: &Planner, plan: &Plan, start: Pose, goal: Pose) -> Result<(), String> {
     let (grid, map, params) = (planner.costs().unwrap(), planner.map().unwrap(), planner.params());
@@ -133,30 +216,33 @@ pub fn check_path(planner: &Planner, plan: &Plan, start: Pose, goal: Pose) -> Re
     ensure(!params.smooth || runs().all(|(_, run)| run.norm() <= resolution * (1.0 + 1e-6)), "a cell apart at most")?;
 
     let ends = [first, last].map(|pose| geometry.cell_at(pose.position).unwrap());
-    let is_wall = |cell: Cell| map.get(cell).is_some_and(|value| value >= params.lethal_threshold);
-    let radius = params.robot_radius / resolution;
+    let (radius, steps) = (params.robot_radius / resolution, steps(grid, &plan.poses));
+    let specks = specks(map, params, geometry.to_grid(first.position).into(), radius);
+    let walls_near = |place: Place, reach: f64| {
+        let near = Region::from(cell_at(place)).grown(reach as i32 + 3).cells();
+        near.filter(|cell| is_obstacle(map, params, *cell) && !specks.contains(cell))
+    };
+    let is_in = |cell: Cell, (a, b): (Place, Place)| [a, b].iter().all(|at| (at - centre(cell)).amax() <= 0.5 + 1e-6);
+    let is_on_open_cells = |&(a, b): &(Place, Place)| {
+        let mut near = Region::from(cell_at(a)).grown(2).intersection(geometry.bounds()).cells();
+        [cell_at(a), cell_at(b), ends[0], ends[1]].iter().any(|&cell| grid.cost(cell) < 253 && is_in(cell, (a, b)))
+            || !specks.is_empty()
+            || near.all(|cell| grid.cost(cell) < 253 || clip(a, b, cell).is_none())
+    };
+    let is_clear = |step @ &(a, b): &(Place, Place)| {
+        is_on_open_cells(step)
+            && walls_near(a, radius).all(|wall| line_to_square(a, b, wall) > (radius - 1e-6).max(0.0))
+    };
     let is_escape = plan.fallback.contains(&Fallback::EscapeStart);
-    let mut travelled = 0.0;
-    for (index, &(a, b)) in steps(grid, &plan.poses).iter().enumerate() {
-        let is_escaping = is_escape && travelled * resolution < params.start_tolerance + resolution;
-        travelled += (b - a).norm();
-        let is_in = |cell: Cell| [a, b].iter().all(|place| (place - centre(cell)).amax() <= 0.5 + 1e-6);
-        if ends.iter().any(|&end| is_in(end) && !is_wall(end)) {
-            continue;
-        }
-        for cell in Region::from(cell_at(a)).grown(radius as i32 + 3).intersection(geometry.bounds()).cells() {
-            let is_barred = if is_escaping { is_wall(cell) } else { grid.cost(cell) >= 253 };
-            // A start on a wall's very edge touches it, and no path can help that.
-            if is_barred && clip(a, b, cell).is_some_and(|(_, leave)| index > 0 || leave > 1e-9) {
-                return Err(format!("step {index} from {a:?} to {b:?} touches {cell:?}"));
-            }
-            if is_wall(cell) && !is_escaping {
-                let nearest = a.lerp(&b, ((centre(cell) - a).dot(&(b - a)) / (b - a).norm_squared()).clamp(0.0, 1.0));
-                ensure((nearest - centre(cell)).norm() >= radius, "robot_radius from every wall")?;
-            }
-        }
+    let escape = &steps[..steps.iter().rposition(|step| !is_clear(step)).map_or(0, |last| last + 1)];
+    if let Some(last) = escape.last() {
+        let length = escape.iter().map(|(a, b)| (b - a).norm()).sum::<f64>();
+        ensure(is_escape && length * resolution <= params.start_tolerance + 2e-6, &format!("clearance on {last:?}"))?;
+        let is_solid = |cell: &Cell| map.get(*cell) > Some(0);
+        let walls: Vec<_> = walls_near(escape[0].0, 2.0 * radius + length).filter(is_solid).collect();
+        check_escape(escape, &walls, radius)?;
     }
-    if !is_escape && !plan.kept_route {
+    if !is_escape && !plan.kept_route && specks.is_empty() {
         let offsets: f64 =
             [first, last].iter().zip(ends).map(|(pose, end)| (pose.position - geometry.centre(end)).norm()).sum();
         let (cost, allowed) = (

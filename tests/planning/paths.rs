@@ -27,7 +27,10 @@ fn random_plans_keep_every_promise() {
             let [start, goal] = [(); 2].map(|()| random_pose(&mut random, grid.geometry()));
             let plan = planner.plan(start, goal);
             let [from, to] = [start, goal].map(|pose| grid.geometry().cell_at(pose.position).unwrap());
+            let map = planner.map().unwrap();
             match oracle::least_cost(&grid, from, to, params.cost_weight) {
+                _ if oracle::has_specks(map, &params, start) => {}
+                Some(_) if [start, goal].iter().any(|&end| oracle::is_tight(map, &params, end)) => {}
                 Some(least) => {
                     assert!(plan.status == Status::Ok && plan.fallback.is_empty(), "seed {seed}: {}", plan.detail);
                     assert_close(plan.grid_cost, least * grid.geometry().resolution(), seed);

@@ -81,6 +81,7 @@ pub fn random_params(random: &mut Rng) -> Params {
         cost_scaling_factor: random.choice([0.0, 3.0, 10.0, 200.0]).unwrap(),
         cost_weight: random.choice([0.0, 0.37, 2.0, 10.0]).unwrap(),
         allow_unknown: random.bool(),
+        inflate_unknown: random.u8(..3) == 0,
         ..Params::default()
     }
 }

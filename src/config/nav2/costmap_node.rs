@@ -26,7 +26,11 @@ pub struct CostmapNode {
 }
 
 impl CostmapNode {
-    pub(super) fn if_needed(costmap: &mut Section, layers: &[Layer], draft: &mut Draft) -> Result<Option<Self>, String> {
+    pub(super) fn if_needed(
+        costmap: &mut Section,
+        layers: &[Layer],
+        draft: &mut Draft,
+    ) -> Result<Option<Self>, String> {
         let mut needed_for = BTreeMap::new();
         for layer in layers.iter().filter(|layer| matches!(layer.kind, Kind::Foreign | Kind::SideEffect)) {
             needed_for.insert(layer.name.clone(), costmap.text(&format!("{}.plugin", layer.name), "")?);
@@ -91,7 +95,8 @@ fn params(costmap: &mut Section, layers: &[Layer]) -> Result<BTreeMap<String, Js
     }
     if kept.iter().any(|layer| layer.kind == Kind::Static) && !costmap.switch("rolling_window", false)? {
         // Until the map comes the node publishes an empty floor, which must not lie under the robot.
-        let far_away = [("width", json!(1)), ("height", json!(1)), ("origin_x", json!(-1e6)), ("origin_y", json!(-1e6))];
+        let far_away =
+            [("width", json!(1)), ("height", json!(1)), ("origin_x", json!(-1e6)), ("origin_y", json!(-1e6))];
         params.extend(far_away.map(|(name, value)| (name.to_owned(), value)));
     }
     // Every update goes out, and whole, so that a lost message loses no obstacle.

@@ -66,7 +66,10 @@ pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> R
     // Nav2 rounds its inflation up to whole cells.
     if inflation + 0.05 < inscribed {
         let cause = format!("global_costmap inflates by {inflation} m, less than the robot's {inscribed:.2} m");
-        draft.note(Severity::Minor, format!("{cause}: Nav2 plans through gaps that it does not fit, and gridway does not"));
+        draft.note(
+            Severity::Minor,
+            format!("{cause}: Nav2 plans through gaps that it does not fit, and gridway does not"),
+        );
     }
     Ok(Layers { in_use, costmap_node })
 }
@@ -116,7 +119,8 @@ fn read_static(costmap: &mut Section, layer: &str, tracks_unknown: bool, draft: 
     }
     if !tracks_unknown {
         let cause = "global_costmap.track_unknown_space is off, so Nav2 takes unknown cells for free ones";
-        draft.note(Severity::Minor, format!("{cause}; gridway crosses them only by allow_unknown, at the highest cost"));
+        draft
+            .note(Severity::Minor, format!("{cause}; gridway crosses them only by allow_unknown, at the highest cost"));
     }
     Ok(())
 }

@@ -74,7 +74,8 @@ impl Translation {
     pub(super) fn into_settings(self, as_server: bool) -> Settings {
         let mut settings = Settings::default();
         settings.values = self.server_values.into_iter().filter(|_| as_server).chain(self.values).collect();
-        (settings.use_sim_time, settings.verdict, settings.warnings) = (self.use_sim_time, Some(self.verdict), self.notes);
+        (settings.use_sim_time, settings.verdict, settings.warnings) =
+            (self.use_sim_time, Some(self.verdict), self.notes);
         settings
     }
 }
@@ -131,7 +132,8 @@ pub(super) fn owns(block: &Block) -> bool {
             || name.starts_with(OWN_PREFIX)
     };
     let may_be_server = block.is_shared() || block.pattern.ends_with(SERVER);
-    block.pattern.ends_with("/global_costmap") || (may_be_server && block.entries.iter().any(|(name, _)| is_nav2s(name)))
+    block.pattern.ends_with("/global_costmap")
+        || (may_be_server && block.entries.iter().any(|(name, _)| is_nav2s(name)))
 }
 
 pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result<Translation, String> {
@@ -140,7 +142,9 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
     if !costmap.is_named() && !costmap.has("robot_radius") && !costmap.has("footprint") {
         let lack = "it has nothing under global_costmap: global_costmap: ros__parameters:, for the robot's size";
         let elsewhere = blocks.all.iter().find(|block| block.pattern.ends_with(COSTMAP));
-        return Err(elsewhere.map_or(lack.into(), |block| format!("{lack}; {} is for another namespace", block.pattern)));
+        return Err(
+            elsewhere.map_or(lack.into(), |block| format!("{lack}; {} is for another namespace", block.pattern))
+        );
     }
     let mut draft = Draft { do_without: server.words(DO_WITHOUT)?, ..Draft::default() };
     let own = own_values(&server, substitutions)?;
@@ -177,7 +181,9 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
 fn sensor_values(sensors: &BTreeMap<String, Source>) -> Vec<(String, Value)> {
     let mut values = Vec::new();
     for (name, source) in sensors {
-        let rows = SENSOR_PARAMETERS.iter().filter(|row| row.name == "data_type" || row.value_in(source) != row.default_value());
+        let rows = SENSOR_PARAMETERS
+            .iter()
+            .filter(|row| row.name == "data_type" || row.value_in(source) != row.default_value());
         values.extend(rows.map(|row| (sensor_prefix(name) + row.name, row.value_in(source))));
     }
     values
@@ -186,10 +192,11 @@ fn sensor_values(sensors: &BTreeMap<String, Source>) -> Vec<(String, Value)> {
 /// The values under `gridway:`, which win over all that is translated.
 fn own_values(server: &Section, substitutions: Substitutions) -> Result<BTreeMap<String, Value>, String> {
     let entries = server.entries().filter(|(name, _)| *name != DO_WITHOUT);
-    let values = entries.filter_map(|(name, value)| Some((name.strip_prefix(OWN_PREFIX)?, value))).map(|(name, value)| {
-        let parsed = Name::parse(name).map_err(|error| error.to_string())?;
-        Ok((name.to_owned(), read_value(parsed, value, substitutions)?))
-    });
+    let values =
+        entries.filter_map(|(name, value)| Some((name.strip_prefix(OWN_PREFIX)?, value))).map(|(name, value)| {
+            let parsed = Name::parse(name).map_err(|error| error.to_string())?;
+            Ok((name.to_owned(), read_value(parsed, value, substitutions)?))
+        });
     let mut values: BTreeMap<_, _> =
         values.collect::<Result<_, String>>().map_err(|cause| format!("in planner_server.gridway: {cause}"))?;
     if values.contains_key("robot_radius") {

@@ -21,7 +21,9 @@ pub(super) fn read(
     draft.set("planner_ids", ids.join(" "));
     let mut shared = None;
     for id in &ids {
-        let is_radius_given = [String::new(), format!("profiles.{id}.")].iter().any(|prefix| own.contains_key(&format!("{prefix}min_turning_radius")));
+        let is_radius_given = [String::new(), format!("profiles.{id}.")]
+            .iter()
+            .any(|prefix| own.contains_key(&format!("{prefix}min_turning_radius")));
         let values = read_plugin(server, id, shape, is_radius_given, draft)?;
         let Some(shared) = &shared else {
             values.iter().for_each(|(name, value)| draft.set(name, value.clone()));
@@ -75,13 +77,17 @@ fn read_plugin(
                 values.insert("goal_heading", "any".into());
                 if matches!(shape, Shape::Disc { .. }) {
                     let name = at("use_final_approach_orientation");
-                    draft.note(Severity::Minor, format!("planner_server.{name}: a round robot's path ends with the goal's heading"));
+                    draft.note(
+                        Severity::Minor,
+                        format!("planner_server.{name}: a round robot's path ends with the goal's heading"),
+                    );
                 }
             }
         }
         _ => {
             server.pass_over(id);
-            let note = format!("planner_server.{id} is a {class}, whose own rules are lost: gridway plans in its place");
+            let note =
+                format!("planner_server.{id} is a {class}, whose own rules are lost: gridway plans in its place");
             draft.note(Severity::Major, note);
         }
     }
@@ -95,11 +101,12 @@ fn read_plugin(
 fn read_hybrid(server: &mut Section, id: &str, values: &mut Values) -> Result<(), String> {
     let at = |name: &str| format!("{id}.{name}");
     values.insert("min_turning_radius", server.number(&at("minimum_turning_radius"), 0.4)?.into());
-    let reverses = server.parsed(&at("motion_model_for_search"), false, "DUBIN or REEDS_SHEPP", |model| match model {
-        "DUBIN" => Some(false),
-        "REEDS_SHEPP" => Some(true),
-        _ => None,
-    })?;
+    let reverses =
+        server.parsed(&at("motion_model_for_search"), false, "DUBIN or REEDS_SHEPP", |model| match model {
+            "DUBIN" => Some(false),
+            "REEDS_SHEPP" => Some(true),
+            _ => None,
+        })?;
     values.insert("allow_reverse", reverses.into());
     read_reversing_and_heading(server, id, values)
 }
@@ -117,7 +124,10 @@ fn read_lattice(
         Ok(Lattice { motion_model, turning_radius }) => {
             values.insert("min_turning_radius", if motion_model == "ackermann" { turning_radius } else { 0.0 }.into());
             if motion_model == "omni" {
-                draft.note(Severity::Minor, format!("planner_server.{id} may move sideways, and gridway's paths never do"));
+                draft.note(
+                    Severity::Minor,
+                    format!("planner_server.{id} may move sideways, and gridway's paths never do"),
+                );
             }
         }
         Err(_) if is_radius_given => {}

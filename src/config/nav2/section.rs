@@ -140,7 +140,8 @@ impl<'a> Section<'a> {
             lost.push(format!("and {more} more"));
         }
         if !lost.is_empty() {
-            draft.note(Severity::Minor, format!("these settings of {} have no effect: {}", self.label, lost.join(", ")));
+            draft
+                .note(Severity::Minor, format!("these settings of {} have no effect: {}", self.label, lost.join(", ")));
         }
     }
 }

@@ -120,7 +120,8 @@ fn read_source(
         draft.note(Severity::Major, format!("{cause}; gridway marks up to the layer's {default_top} m"));
     }
     let mut height = |name: &str, default| costmap.signed(&at(name), default);
-    source.min_obstacle_height = height("min_obstacle_height", 0.0)?.max(source.min_obstacle_height).clamp(-HIGHEST, HIGHEST);
+    source.min_obstacle_height =
+        height("min_obstacle_height", 0.0)?.max(source.min_obstacle_height).clamp(-HIGHEST, HIGHEST);
     source.max_obstacle_height =
         height("max_obstacle_height", default_top)?.min(source.max_obstacle_height).clamp(-HIGHEST, HIGHEST);
     if let Err(cause) = source.validate() {
@@ -144,7 +145,10 @@ fn read_ranges(costmap: &mut Section, layer: &str, draft: &mut Draft) -> Result<
         ..Source::default()
     };
     if costmap.number(&at("mark_threshold"), 0.8)? > 0.8 {
-        draft.note(Severity::Minor, format!("global_costmap.{layer} marks at the first echo, whatever its mark_threshold"));
+        draft.note(
+            Severity::Minor,
+            format!("global_costmap.{layer} marks at the first echo, whatever its mark_threshold"),
+        );
     }
     for topic in costmap.names(&at("topics"), &[])? {
         draft.add_sensor(topic.trim_matches('/'), Source { topic: topic.clone(), ..shared.clone() });

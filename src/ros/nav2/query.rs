@@ -47,8 +47,9 @@ impl Code {
             Status::StartOccupied => Self::StartOccupied,
             Status::GoalOccupied => Self::GoalOccupied,
             // Nav2 says so too when its costmap never becomes ready.
-            Status::Timeout | Status::NoMap => Self::Timeout,
+            Status::Timeout | Status::NoMap | Status::NoKeepout | Status::StaleSensor => Self::Timeout,
             Status::NoPath => Self::NoValidPath,
+            Status::InvalidParams => Self::InvalidPlanner,
             Status::InvalidGoal | Status::Ok | Status::Reached | Status::Cancelled => Self::Unknown,
         }
     }

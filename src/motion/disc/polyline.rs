@@ -1,27 +1,6 @@
-//! Points on the grid, and lines through them with the cost of each leg.
+//! Lines through points of the grid, with the cost of each leg.
 
-use nalgebra::Vector2;
-
-use super::Sight;
-use crate::map::{Cell, Geometry, Point};
-
-/// A place on the grid, in cells. Whole numbers are cell centres.
-pub(crate) type Spot = Vector2<f64>;
-
-#[inline]
-pub(crate) fn spot_of(cell: Cell) -> Spot {
-    Spot::new(cell.x.into(), cell.y.into())
-}
-
-#[inline]
-pub(crate) fn to_spot(geometry: &Geometry, point: Point) -> Spot {
-    Spot::from(geometry.to_grid(point)).add_scalar(-0.5)
-}
-
-#[inline]
-pub(crate) fn to_world(geometry: &Geometry, spot: Spot) -> Point {
-    geometry.to_world(spot.add_scalar(0.5).into())
-}
+use crate::path::{GridPoint, LineOfSight};
 
 /// Legs shorter than this have no direction to speak of.
 pub(super) const NEGLIGIBLE: f64 = 1e-6;
@@ -29,13 +8,13 @@ pub(super) const NEGLIGIBLE: f64 = 1e-6;
 /// Straight legs, end to end. There is always a first point.
 #[derive(Clone, Debug)]
 pub(crate) struct Polyline {
-    pub points: Vec<Spot>,
+    pub points: Vec<GridPoint>,
     /// The cost from the first point to each.
     pub costs: Vec<f64>,
 }
 
 impl Polyline {
-    pub fn starting_at(first: Spot, capacity: usize) -> Self {
+    pub fn starting_at(first: GridPoint, capacity: usize) -> Self {
         let mut line = Self { points: Vec::with_capacity(capacity), costs: Vec::with_capacity(capacity) };
         line.points.push(first);
         line.costs.push(0.0);
@@ -43,7 +22,7 @@ impl Polyline {
     }
 
     /// The line through `first` and `rest`, whether or not it is safe.
-    pub fn through(sight: &Sight, first: Spot, rest: impl IntoIterator<Item = Spot>) -> Self {
+    pub fn through(sight: &LineOfSight, first: GridPoint, rest: impl IntoIterator<Item = GridPoint>) -> Self {
         let rest = rest.into_iter();
         let mut line = Self::starting_at(first, rest.size_hint().0 + 1);
         for point in rest {
@@ -54,26 +33,23 @@ impl Polyline {
 
     /// Adds a leg of this cost.
     #[inline]
-    pub fn push(&mut self, point: Spot, cost: f64) {
+    pub fn push(&mut self, point: GridPoint, cost: f64) {
         if (point - self.last()).norm_squared() > NEGLIGIBLE * NEGLIGIBLE {
             self.costs.push(self.cost() + cost);
             self.points.push(point);
         }
     }
 
-    /// This line after `first`, which ends where it starts.
-    pub fn after(self, first: Option<&Self>) -> Self {
-        let Some(mut whole) = first.cloned() else { return self };
-        whole.points.reserve(self.points.len());
-        whole.costs.reserve(self.points.len());
-        for leg in 0..self.points.len() - 1 {
-            whole.push(self.points[leg + 1], self.leg_cost(leg));
+    /// This line, and then `rest`, which starts where it ends.
+    pub fn followed_by(mut self, rest: &Self) -> Self {
+        for leg in 0..rest.points.len() - 1 {
+            self.push(rest.points[leg + 1], rest.leg_cost(leg));
         }
-        whole
+        self
     }
 
     #[inline]
-    pub fn last(&self) -> Spot {
+    pub fn last(&self) -> GridPoint {
         self.points[self.points.len() - 1]
     }
 
@@ -85,10 +61,6 @@ impl Polyline {
     #[inline]
     pub fn leg_cost(&self, leg: usize) -> f64 {
         self.costs[leg + 1] - self.costs[leg]
-    }
-
-    pub fn length(&self) -> f64 {
-        self.points.windows(2).map(|leg| (leg[1] - leg[0]).norm()).sum()
     }
 
     pub fn reverse(&mut self) {

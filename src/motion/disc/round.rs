@@ -1,6 +1,7 @@
 //! Rounding a line's corners where there is room, and cost to spare.
 
-use super::{Polyline, Sight, Spot};
+use super::polyline::Polyline;
+use crate::path::{GridPoint, LineOfSight};
 
 /// The turn, in radians, that one piece of a curve may take. Gentler corners are left alone.
 const PIECE_TURN: f64 = 0.2;
@@ -12,7 +13,7 @@ const MAX_DEPTH: f64 = 0.15;
 const MIN_REACH: f64 = 0.7;
 
 /// Replaces corners with parabolas that are safe, and that add at most `spare` to the line's cost in all.
-pub(crate) fn round_corners(sight: &Sight, line: &Polyline, mut spare: f64) -> Polyline {
+pub(crate) fn round_corners(sight: &LineOfSight, line: &Polyline, mut spare: f64) -> Polyline {
     let max_reach = (MAX_REACH.0 / sight.grid().geometry().resolution()).max(MAX_REACH.1);
     let mut rounded = Polyline::starting_at(line.points[0], 4 * line.points.len());
     // The cost from the end of `rounded` to the next corner.
@@ -64,9 +65,9 @@ pub(crate) fn round_corners(sight: &Sight, line: &Polyline, mut spare: f64) -> P
 
 /// Adds a quadratic Bézier curve as straight pieces, and returns its cost if that is safe and allowed.
 fn push_curve(
-    sight: &Sight,
+    sight: &LineOfSight,
     line: &mut Polyline,
-    [entry, corner, exit]: [Spot; 3],
+    [entry, corner, exit]: [GridPoint; 3],
     pieces: usize,
     allowed: f64,
 ) -> Option<f64> {
@@ -74,7 +75,7 @@ fn push_curve(
     for piece in 1..=pieces {
         let part = piece as f64 / pieces as f64;
         let point = entry.lerp(&corner, part).lerp(&corner.lerp(&exit, part), part);
-        let cost = sight.shortcut(line.last(), point, allowed - total)?;
+        let cost = sight.cost_if_safe(line.last(), point, allowed - total)?;
         line.push(point, cost);
         total += cost;
     }

@@ -2,16 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::budget::Budget;
-use super::plan::{Failure, Status};
-use crate::Params;
 use crate::cost::CostGrid;
 use crate::map::Cell;
+use crate::motion::{Budget, Trace};
 use crate::search::tiled::{InstructionSet, TiledSearch, Unsolved};
 use crate::search::{Algorithm, CellPath, Connectivity, GridSearch, Heuristic, Outcome, Scores};
-
-/// Told of each expansion of a plain search.
-pub(super) type Trace<'a> = &'a mut dyn FnMut(Cell, Scores);
+use crate::status::{Failure, Status};
 
 pub(super) struct Router {
     plain: GridSearch,
@@ -19,14 +15,14 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub fn new(params: &Params, instructions: InstructionSet) -> Self {
-        let is_guided = match (params.algorithm, params.heuristic, params.connectivity) {
+    pub fn new(search: GridSearch, instructions: InstructionSet) -> Self {
+        let is_guided = match (search.algorithm, search.heuristic, search.connectivity) {
             (Algorithm::AStar, Heuristic::Auto | Heuristic::Octile, Connectivity::Eight) => Some(true),
             (Algorithm::Dijkstra, _, Connectivity::Eight) => Some(false),
             _ => None,
         };
-        let tiled = is_guided.and_then(|is_guided| TiledSearch::new(params.cost_weight, is_guided, instructions));
-        Self { plain: params.grid_search(), tiled }
+        let tiled = is_guided.and_then(|is_guided| TiledSearch::new(search.cost_weight, is_guided, instructions));
+        Self { plain: search, tiled }
     }
 
     /// Makes the next search start from nothing.
@@ -76,7 +72,7 @@ impl Router {
         };
         match self.plain.run(grid, start, goal, watch) {
             Outcome::Found(route) => Ok(CellPath::through(start, route.states)),
-            Outcome::Exhausted => Err(Failure(Status::NoPath, "the goal is cut off from the start".into())),
+            Outcome::Exhausted => Err(Failure::new(Status::NoPath, "the goal is cut off from the start")),
             Outcome::Stopped => Err(budget.spent()),
         }
     }

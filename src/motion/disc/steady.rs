@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
 
-use crate::Params;
-use crate::map::{Cell, Geometry, Point, Region, nearest_part};
-use crate::path::{Polyline, Sight, Spot, Stations, to_spot, to_world};
+use super::polyline::Polyline;
+use super::resample::Samples;
+use crate::map::{Cell, Geometry, Point, Region};
+use crate::motion::MotionSettings;
+use crate::path::{Foot, GridPoint, LineOfSight, first_pass, to_grid_point, to_world};
 
 /// A robot beside its route rejoins it this many times further along than it is away.
 const REJOIN_SLOPE: f64 = 4.0;
@@ -20,14 +22,10 @@ const PARALLEL: f64 = 0.9986;
 
 /// What a plan remembers of its route, in metres, so that it outlives the map's geometry.
 #[derive(Debug)]
-pub(super) struct Course {
+pub(crate) struct Course {
     pub points: Vec<Point>,
     /// While [`excess`] stays below this, nothing has turned up that could beat the route.
     pub allowed_excess: f64,
-    /// How many steps at the start belong to the way out of a blocked cell.
-    pub escape_steps: usize,
-    /// The start, or where that way out ends.
-    pub departure: Point,
 }
 
 impl Course {
@@ -36,26 +34,20 @@ impl Course {
     pub fn ahead_of(
         &self,
         geometry: &Geometry,
-        [start, end]: [Spot; 2],
+        [start, end]: [GridPoint; 2],
         reach: f64,
         is_smooth: bool,
-    ) -> Option<Vec<Spot>> {
+    ) -> Option<Vec<GridPoint>> {
         let reach = reach / geometry.resolution();
-        let mut points: Vec<Spot> = self.points.iter().map(|&point| to_spot(geometry, point)).collect();
+        let mut points: Vec<GridPoint> = self.points.iter().map(|&point| to_grid_point(geometry, point)).collect();
         if (std::mem::replace(points.last_mut()?, end) - end).norm() > reach {
             return None;
         }
-        let nearest_on = |(leg, ends): (usize, &[Spot])| {
-            let run = ends[1] - ends[0];
-            let part = nearest_part(run, start - ends[0]);
-            ((ends[0] + run * part - start).norm_squared(), leg, ends[0] + run * part)
-        };
-        let (offset, mut leg, mut rejoin) =
-            points.windows(2).enumerate().map(nearest_on).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        if offset.sqrt() > reach {
+        let Foot { step: mut leg, point, offset } = first_pass(points.iter().map(|&at| at.into()), start.into(), 0.0)?;
+        if offset > reach || points.len() < 2 {
             return None;
         }
-        let mut left = REJOIN_SLOPE * offset.sqrt();
+        let (mut rejoin, mut left) = (point.coords, REJOIN_SLOPE * offset);
         while let Some(&next) = points.get(leg + 1) {
             let length = (next - rejoin).norm();
             if left < length {
@@ -67,7 +59,7 @@ impl Course {
         }
         points[leg] = rejoin;
         points.drain(..leg);
-        points.iter().all(|&spot| geometry.cell_at(to_world(geometry, spot)).is_some()).then_some(points)
+        points.iter().all(|&place| geometry.cell_at(to_world(geometry, place)).is_some()).then_some(points)
     }
 
     /// Whether a route with this [`excess`], in cells, is as good as when it was last compared.
@@ -77,11 +69,11 @@ impl Course {
 }
 
 /// The line through `first` and `rest`, if every leg is safe.
-pub(super) fn safe_line(sight: &Sight, first: Spot, rest: &[Spot]) -> Option<Polyline> {
+pub(super) fn safe_line(sight: &LineOfSight, first: GridPoint, rest: &[GridPoint]) -> Option<Polyline> {
     let mut line = Polyline::starting_at(first, rest.len() + 1);
     for &point in rest {
-        let survey = Some(sight.survey(line.last(), point)).filter(|survey| survey.is_safe)?;
-        line.push(point, survey.cost);
+        let check = Some(sight.check_line(line.last(), point)).filter(|check| check.is_safe)?;
+        line.push(point, check.cost);
     }
     Some(line)
 }
@@ -89,7 +81,7 @@ pub(super) fn safe_line(sight: &Sight, first: Spot, rest: &[Spot]) -> Option<Pol
 /// How much more a line would cost in grid steps than the best cell path does. Unlike the line's own
 /// cost, this does not grow as the robot advances, but it does when a better route opens.
 pub(super) fn excess(line: &Polyline, grid_cost: f64) -> f64 {
-    let in_steps = |(leg, ends): (usize, &[Spot])| {
+    let in_steps = |(leg, ends): (usize, &[GridPoint])| {
         let run = (ends[1] - ends[0]).abs();
         line.leg_cost(leg) * (run.max() + (SQRT_2 - 1.0) * run.min()) / run.norm()
     };
@@ -100,24 +92,24 @@ pub(super) fn excess(line: &Polyline, grid_cost: f64) -> f64 {
 ///
 /// Straightened routes that share a long corridor may close up only at its far end. So they count
 /// as the same not just where they touch, but also where they run side by side.
-pub(super) fn is_beaten(sight: &Sight, kept: &Stations, rival: &Stations, params: &Params) -> bool {
+pub(super) fn is_beaten(sight: &LineOfSight, kept: &Samples, rival: &Samples, settings: &MotionSettings) -> bool {
     let saving = kept.cost - rival.cost;
-    if saving <= params.switch_margin * MIN_STRETCH {
+    if saving <= settings.switch_margin * MIN_STRETCH {
         return false;
     }
-    let beside = (params.replan_distance / sight.grid().geometry().resolution()).clamp(TOUCHING, MIN_STRETCH);
-    let square_of = |spot: Spot| Cell::new((spot.x / beside).floor() as i32, (spot.y / beside).floor() as i32);
-    let mut rival_steps: HashMap<Cell, Vec<(Spot, Spot)>> = HashMap::new();
+    let beside = (settings.replan_distance / sight.grid().geometry().resolution()).clamp(TOUCHING, MIN_STRETCH);
+    let square_of = |place: GridPoint| Cell::new((place.x / beside).floor() as i32, (place.y / beside).floor() as i32);
+    let mut rival_steps: HashMap<Cell, Vec<(GridPoint, GridPoint)>> = HashMap::new();
     for (from, to) in rival.steps() {
         rival_steps.entry(square_of(from)).or_default().push((from, (to - from).normalize()));
     }
-    let differs = |&(from, to): &(Spot, Spot)| {
+    let differs = |&(from, to): &(GridPoint, GridPoint)| {
         let heading = (to - from).normalize();
         let squares = Region::from(square_of(from)).grown(1).cells();
-        !squares.filter_map(|square| rival_steps.get(&square)).flatten().any(|(spot, rival_heading)| {
-            (spot - from).norm() <= if heading.dot(rival_heading) > PARALLEL { beside } else { TOUCHING }
+        !squares.filter_map(|square| rival_steps.get(&square)).flatten().any(|(place, rival_heading)| {
+            (place - from).norm() <= if heading.dot(rival_heading) > PARALLEL { beside } else { TOUCHING }
         })
     };
     let stretch: f64 = kept.steps().filter(differs).map(|(from, to)| sight.cost(from, to)).sum();
-    saving > params.switch_margin * stretch
+    saving > settings.switch_margin * stretch
 }

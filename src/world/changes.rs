@@ -8,7 +8,7 @@ use crate::map::{Cell, Geometry, Region};
 const BLOCK: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Changes {
+pub(crate) struct Changes {
     blocks: BTreeMap<(usize, usize), Region>,
 }
 

@@ -1,11 +1,10 @@
 //! Even steps along a line, checked as they will be delivered.
 
-use super::polyline::NEGLIGIBLE;
-use super::sight::Survey;
-use super::{Polyline, Sight, Spot};
+use super::polyline::{NEGLIGIBLE, Polyline};
+use crate::path::{GridPoint, LineCheck, LineOfSight};
 
 /// A line's poses, as runs of equal steps.
-pub(crate) struct Stations {
+pub(crate) struct Samples {
     pub runs: Vec<Run>,
     pub cost: f64,
     /// The highest cost of a cell that they touch.
@@ -13,13 +12,14 @@ pub(crate) struct Stations {
 }
 
 /// The poses `from + k * step` for each `k` below `count`; the next run starts a step after the last.
+#[derive(Clone, Copy)]
 pub(crate) struct Run {
-    pub from: Spot,
-    pub step: Spot,
+    pub from: GridPoint,
+    pub step: GridPoint,
     pub count: usize,
 }
 
-impl Stations {
+impl Samples {
     /// Each point of a line as it is, but for the last.
     pub fn at_points(line: &Polyline) -> Self {
         let runs = line.points.windows(2).map(|leg| Run { from: leg[0], step: leg[1] - leg[0], count: 1 }).collect();
@@ -27,16 +27,16 @@ impl Stations {
     }
 
     /// The two ends of each step.
-    pub fn steps(&self) -> impl Iterator<Item = (Spot, Spot)> {
+    pub fn steps(&self) -> impl Iterator<Item = (GridPoint, GridPoint)> {
         let at = |run: &Run, index: usize| run.from + run.step * index as f64;
         self.runs.iter().flat_map(move |run| (0..run.count).map(move |index| (at(run, index), at(run, index + 1))))
     }
 
-    fn push(&mut self, from: Spot, to: Spot, count: usize, survey: Survey) {
+    fn push(&mut self, from: GridPoint, to: GridPoint, count: usize, check: LineCheck) {
         if (to - from).norm_squared() > NEGLIGIBLE * NEGLIGIBLE {
             self.runs.push(Run { from, step: (to - from) / count as f64, count });
-            self.cost += survey.cost;
-            self.peak = self.peak.max(survey.peak);
+            self.cost += check.cost;
+            self.peak = self.peak.max(check.peak);
         }
     }
 }
@@ -45,7 +45,7 @@ impl Stations {
 ///
 /// The step across a corner cuts it. Where that is unsafe, or dearer if `is_frugal`, the corner
 /// becomes a pose, and the steps are even on each side of it.
-pub(crate) fn resample(sight: &Sight, line: &Polyline, is_frugal: bool) -> Stations {
+pub(crate) fn resample(sight: &LineOfSight, line: &Polyline, is_frugal: bool) -> Samples {
     let points = &line.points;
     let leg_lengths = points.windows(2).map(|leg| (leg[1] - leg[0]).norm());
     let mut total = 0.0;
@@ -54,32 +54,32 @@ pub(crate) fn resample(sight: &Sight, line: &Polyline, is_frugal: bool) -> Stati
         total
     });
     let along: Vec<f64> = so_far.collect();
-    let mut stations = Stations { runs: Vec::with_capacity(2 * points.len()), cost: 0.0, peak: 0 };
+    let mut samples = Samples { runs: Vec::with_capacity(2 * points.len()), cost: 0.0, peak: 0 };
     let mut first = 0;
     // The corners that must be poses, the next one on top.
     let mut pinned = vec![points.len() - 1];
     while let Some(&last) = pinned.last() {
-        let (runs, cost) = (stations.runs.len(), stations.cost);
-        match step_evenly(sight, &points[first..=last], &along[first..=last], is_frugal, &mut stations) {
+        let (runs, cost) = (samples.runs.len(), samples.cost);
+        match step_evenly(sight, &points[first..=last], &along[first..=last], is_frugal, &mut samples) {
             Ok(()) => first = pinned.pop().unwrap_or(last),
             Err(corner) => {
-                stations.runs.truncate(runs);
-                stations.cost = cost;
+                samples.runs.truncate(runs);
+                samples.cost = cost;
                 pinned.push(first + corner);
             }
         }
     }
-    stations
+    samples
 }
 
 /// Adds even steps from the first point to the last, or stops at a corner that may not be cut.
 /// `along` is the distance to each point.
 fn step_evenly(
-    sight: &Sight,
-    points: &[Spot],
+    sight: &LineOfSight,
+    points: &[GridPoint],
     along: &[f64],
     is_frugal: bool,
-    stations: &mut Stations,
+    samples: &mut Samples,
 ) -> Result<(), usize> {
     let length = along[along.len() - 1] - along[0];
     let steps = (length - NEGLIGIBLE).ceil().max(1.0);
@@ -96,15 +96,15 @@ fn step_evenly(
             |number: u32| leg[0].lerp(&leg[1], ((f64::from(number) * spacing - begin) / (end - begin)).clamp(0.0, 1.0));
         let (first, last) = (at(next), at(last_on_leg));
         if index > 0 {
-            let chord = sight.survey(pose, first);
+            let chord = sight.check_line(pose, first);
             let around = || Polyline::through(sight, pose, points[corner..=index].iter().copied().chain([first]));
             if !chord.is_safe || (is_frugal && chord.cost > around().cost()) {
                 return Err(corner);
             }
-            stations.push(pose, first, 1, chord);
+            samples.push(pose, first, 1, chord);
         }
         if last_on_leg > next {
-            stations.push(first, last, (last_on_leg - next) as usize, sight.measure(first, last));
+            samples.push(first, last, (last_on_leg - next) as usize, sight.price_line(first, last));
         }
         (pose, corner, next) = (last, index + 1, last_on_leg + 1);
     }

@@ -1,6 +1,7 @@
 //! Any-angle straightening that heeds costs: a corner is cut only where that is safe and no dearer.
 
-use super::{Polyline, Sight};
+use super::polyline::Polyline;
+use crate::path::LineOfSight;
 
 /// Equal costs, summed in another order, differ by less than this.
 const ROUNDING: f64 = 1e-5;
@@ -8,9 +9,9 @@ const ROUNDING: f64 = 1e-5;
 const SLIDE_PRECISION: f64 = 4.0;
 
 /// Pulls a line taut from both ends. It never costs more than before.
-pub(crate) fn straighten(sight: &Sight, mut line: Polyline) -> Polyline {
+pub(crate) fn straighten(sight: &LineOfSight, mut line: Polyline) -> Polyline {
     let over_free_cells = (line.last() - line.points[0]).norm();
-    if let Some(cost) = sight.shortcut(line.points[0], line.last(), over_free_cells + ROUNDING) {
+    if let Some(cost) = sight.cost_if_safe(line.points[0], line.last(), over_free_cells + ROUNDING) {
         let mut straight = Polyline::starting_at(line.points[0], 2);
         straight.push(line.last(), cost);
         return straight;
@@ -23,7 +24,7 @@ pub(crate) fn straighten(sight: &Sight, mut line: Polyline) -> Polyline {
 }
 
 /// From each corner that must stay, reaches as far along the line as pays.
-fn pull(sight: &Sight, line: &Polyline) -> Polyline {
+fn pull(sight: &LineOfSight, line: &Polyline) -> Polyline {
     let Polyline { points, costs } = line;
     let mut pulled = Polyline::starting_at(points[0], points.len());
     let last = points.len() - 1;
@@ -34,7 +35,7 @@ fn pull(sight: &Sight, line: &Polyline) -> Polyline {
         let anchor = pulled.last();
         let next = last.min(reached + stride);
         let budget = cost + costs[next] - costs[reached];
-        if let Some(shortcut) = sight.shortcut(anchor, points[next], budget + ROUNDING) {
+        if let Some(shortcut) = sight.cost_if_safe(anchor, points[next], budget + ROUNDING) {
             skipped += next - reached;
             // Growing strides keep a long run of shortcuts from taking quadratic time.
             (reached, cost, stride) = (next, shortcut, 1 + skipped / 4);
@@ -51,7 +52,7 @@ fn pull(sight: &Sight, line: &Polyline) -> Polyline {
                 let slid = from.lerp(&to, part);
                 let is_free = leg_cost <= length + ROUNDING;
                 let rest = if is_free { (1.0 - part) * length } else { sight.cost(slid, to) };
-                match sight.shortcut(anchor, slid, cost + onward - rest) {
+                match sight.cost_if_safe(anchor, slid, cost + onward - rest) {
                     Some(shortcut) => (corner, cost, onward, low) = (slid, shortcut, rest, part),
                     None => high = part,
                 }

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use super::plan::{Failure, Status};
+use crate::status::{Failure, Status};
 
 /// Expansions of a plain search between two looks at the clock.
 const EXPANSIONS_PER_POLL: u64 = 256;
 
-pub(super) struct Budget<'a> {
+pub(crate) struct Budget<'a> {
     began: Instant,
     max_seconds: f64,
     keep_going: &'a mut dyn FnMut() -> bool,
@@ -42,9 +42,9 @@ impl<'a> Budget<'a> {
     /// Why the work was stopped.
     pub fn spent(&self) -> Failure {
         if self.is_cancelled {
-            Failure(Status::Cancelled, "the search was interrupted".into())
+            Failure::new(Status::Cancelled, "the search was interrupted")
         } else {
-            Failure(Status::Timeout, format!("no answer within max_planning_time ({} s)", self.max_seconds))
+            Failure::new(Status::Timeout, format!("no answer within max_planning_time ({} s)", self.max_seconds))
         }
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! A line is safe if a square of one cell, slid along it, touches only passable cells. Then it
 //! touches no blocked cell, and each of its points lies among passable centres. The nearest point of
-//! such a patch to any cell centre is one of those centres, so the line keeps the robot's radius
+//! such a patch to any cell's square is one of those centres, so the line keeps the robot's radius
 //! from every wall just as they do.
 
 use std::hint::select_unpredictable;
 
-use super::Spot;
-use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Tile};
+use super::{GridPoint, centre_of, disc};
+use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile};
 use crate::map::{Cell, EDGE_SLACK};
 
 /// A line may stray this far, in cells, so that one along the centres beside a blocked row is safe.
@@ -16,30 +16,35 @@ const PLAY: f64 = 1e-6;
 /// Positions are fixed-point numbers with 32 bits of fraction.
 const ONE: i64 = 1 << 32;
 /// [`PLAY`] in fixed point.
-const HAIR: i64 = (PLAY * ONE as f64) as i64;
+const FIXED_PLAY: i64 = (PLAY * ONE as f64) as i64;
 
 /// On a line up to this long, looking for tiles of one cost takes longer than reading its cells.
 const SHORT: i64 = 20 * ONE;
 
 /// Judges lines on a cost grid. Their ends must lie on the map.
-pub(crate) struct Sight<'a> {
+pub(crate) struct LineOfSight<'a> {
+    terrain: Terrain<'a>,
     grid: &'a CostGrid,
     /// What a unit of cell cost adds to a unit of length.
     per_cost: f64,
-    /// Within the cells of a path's two ends the robot goes where it was told, if they are passable.
+    /// A path's ends may lie anywhere in their cells, so there the disc itself is checked.
     ends: [Cell; 2],
     /// The far corner of the map, just inside it.
-    limit: Spot,
+    limit: GridPoint,
+    /// Obstacles past the map's edge may reach the strip outside the outermost centres.
+    is_rim_unsafe: bool,
 }
 
 /// What was met along a line.
 #[derive(Clone, Copy)]
-pub(crate) struct Survey {
+pub(crate) struct LineCheck {
     pub cost: f64,
     /// The highest cost of a cell on it.
     pub peak: u8,
     pub is_safe: bool,
 }
+
+const REFUSED: LineCheck = LineCheck { cost: f64::INFINITY, peak: 0, is_safe: false };
 
 /// A line as it advances along its longer axis `u`. Whole numbers are cell edges.
 struct Track {
@@ -71,11 +76,12 @@ fn swapped_if<T: Copy>(is_swapped: bool, a: T, b: T) -> (T, T) {
     (select_unpredictable(is_swapped, b, a), select_unpredictable(is_swapped, a, b))
 }
 
-impl<'a> Sight<'a> {
-    pub fn new(grid: &'a CostGrid, cost_weight: f64, ends: [Cell; 2]) -> Self {
-        let geometry = grid.geometry();
-        let limit = Spot::new(geometry.width() as f64, geometry.height() as f64).add_scalar(-0.5 - 1e-4);
-        Self { grid, per_cost: cost_weight / f64::from(MAX_PASSABLE), ends, limit }
+impl<'a> LineOfSight<'a> {
+    pub fn new(terrain: Terrain<'a>, cost_weight: f64, ends: [Cell; 2]) -> Self {
+        let (grid, geometry) = (terrain.costs(), terrain.geometry());
+        let limit = GridPoint::new(geometry.width() as f64, geometry.height() as f64).add_scalar(-0.5 - 1e-4);
+        let per_cost = cost_weight / f64::from(MAX_PASSABLE);
+        Self { terrain, grid, per_cost, ends, limit, is_rim_unsafe: terrain.has_obstacles_beyond() }
     }
 
     pub fn grid(&self) -> &'a CostGrid {
@@ -84,46 +90,51 @@ impl<'a> Sight<'a> {
 
     /// The step formula integrated along a line, safe or not.
     #[inline]
-    pub fn cost(&self, from: Spot, to: Spot) -> f64 {
-        self.measure(from, to).cost
+    pub fn cost(&self, from: GridPoint, to: GridPoint) -> f64 {
+        self.price_line(from, to).cost
     }
 
-    /// A survey that takes the line's safety on trust.
+    /// A check that takes the line's safety on trust.
     #[inline]
-    pub fn measure(&self, from: Spot, to: Spot) -> Survey {
+    pub fn price_line(&self, from: GridPoint, to: GridPoint) -> LineCheck {
         self.walk::<false>(from, to, f64::INFINITY)
     }
 
     #[inline]
-    pub fn survey(&self, from: Spot, to: Spot) -> Survey {
-        let mut survey = self.walk::<true>(from, to, f64::INFINITY);
-        if !survey.is_safe {
-            let holds = |cell: Cell, spot: Spot| (spot - super::spot_of(cell)).amax() <= 0.5 + PLAY;
+    pub fn check_line(&self, from: GridPoint, to: GridPoint) -> LineCheck {
+        let mut check = self.walk::<true>(from, to, f64::INFINITY);
+        if !check.is_safe {
+            let holds = |cell: Cell, place: GridPoint| (place - centre_of(cell)).amax() <= 0.5 + PLAY;
             let is_at_an_end =
                 self.ends.iter().any(|&end| self.grid.is_passable(end) && holds(end, from) && holds(end, to));
-            survey = Survey { is_safe: is_at_an_end, ..self.measure(from, to) };
+            let is_safe = is_at_an_end && disc::keeps_radius(self.terrain, from, to);
+            check = LineCheck { is_safe, ..self.price_line(from, to) };
         }
-        survey
+        check
     }
 
     /// The cost of a line, if it is safe and costs no more than `budget`.
     #[inline]
-    pub fn shortcut(&self, from: Spot, to: Spot, budget: f64) -> Option<f64> {
-        let survey = self.walk::<true>(from, to, budget);
-        (survey.is_safe && survey.cost <= budget).then_some(survey.cost)
+    pub fn cost_if_safe(&self, from: GridPoint, to: GridPoint, budget: f64) -> Option<f64> {
+        let check = self.walk::<true>(from, to, budget);
+        (check.is_safe && check.cost <= budget).then_some(check.cost)
     }
 
-    /// Surveys a line. If `IS_WARY`, it gives up once the line is unsafe or over budget.
+    /// Goes along a line. If `CHECKS_SAFETY`, it gives up once the line is unsafe or over budget.
     #[inline]
-    fn walk<const IS_WARY: bool>(&self, from: Spot, to: Spot, budget: f64) -> Survey {
+    fn walk<const CHECKS_SAFETY: bool>(&self, from: GridPoint, to: GridPoint, budget: f64) -> LineCheck {
+        let is_on_rim = |at: GridPoint| at.min() < -PLAY || (at - self.limit).max() > 1e-4 + PLAY - 0.5;
+        if CHECKS_SAFETY && self.is_rim_unsafe && (is_on_rim(from) || is_on_rim(to)) {
+            return REFUSED;
+        }
         let length = (to - from).norm();
         let track = self.track(from, to);
-        let survey = self.follow::<IS_WARY>(&track, length, budget);
+        let check = self.follow::<CHECKS_SAFETY>(&track, length, budget);
         // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
-        let is_on_edge = track.slope.abs() < HAIR && track.v & (ONE - 1) < HAIR && track.v > ONE;
-        Survey {
-            cost: if is_on_edge { survey.cost.max(self.cost_below(track, length)) } else { survey.cost },
-            ..survey
+        let is_on_edge = track.slope.abs() < FIXED_PLAY && track.v & (ONE - 1) < FIXED_PLAY && track.v > ONE;
+        LineCheck {
+            cost: if is_on_edge { check.cost.max(self.cost_below(track, length)) } else { check.cost },
+            ..check
         }
     }
 
@@ -134,13 +145,12 @@ impl<'a> Sight<'a> {
 
     /// Goes along a track a tile at a time.
     #[inline(always)]
-    fn follow<const IS_WARY: bool>(&self, track: &Track, length: f64, budget: f64) -> Survey {
-        const REFUSED: Survey = Survey { cost: f64::INFINITY, peak: 0, is_safe: false };
+    fn follow<const CHECKS_SAFETY: bool>(&self, track: &Track, length: f64, budget: f64) -> LineCheck {
         const STRIDE: i64 = TILE_STRIDE as i64;
         if track.end == track.u {
             let (x, y) = track.ordered((track.u >> 32) as i32, (track.v >> 32) as i32);
             let peak = self.grid.cost(Cell::new(x, y));
-            return Survey { cost: length, peak, is_safe: self.is_roomy(track, track.u, track.end) };
+            return LineCheck { cost: length, peak, is_safe: self.is_roomy(track, track.u, track.end) };
         }
         let per_sum = self.per_cost * length / (track.end - track.u) as f64;
         // Cell costs, each times how far `u` advances in the cell.
@@ -166,16 +176,18 @@ impl<'a> Sight<'a> {
             sum += part;
             peak = peak.max(highest);
             let is_tight = uniform.is_none() && highest >= self.grid.roomy_below;
-            if IS_WARY && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(track, u, next_u))) {
+            if CHECKS_SAFETY
+                && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(track, u, next_u)))
+            {
                 return REFUSED;
             }
             (u, v, tile_u) = (next_u, next_v, tile_u + 1);
         }
-        Survey { cost: length + per_sum * sum as f64, peak, is_safe: true }
+        LineCheck { cost: length + per_sum * sum as f64, peak, is_safe: true }
     }
 
     #[inline(always)]
-    fn track(&self, from: Spot, to: Spot) -> Track {
+    fn track(&self, from: GridPoint, to: GridPoint) -> Track {
         let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + (0.5 + EDGE_SLACK)) * ONE as f64) as i64;
         let from = (fixed(from.x, self.limit.x), fixed(from.y, self.limit.y));
         let to = (fixed(to.x, self.limit.x), fixed(to.y, self.limit.y));
@@ -222,11 +234,11 @@ impl<'a> Sight<'a> {
 
     /// Whether the sliding square meets only passable cells between two places of a track.
     fn is_roomy(&self, track: &Track, from: i64, to: i64) -> bool {
-        const REACH: i64 = ONE / 2 - HAIR;
+        const REACH: i64 = ONE / 2 - FIXED_PLAY;
         let geometry = self.grid.geometry();
         let (u_size, v_size) = track.ordered(geometry.width() as i64, geometry.height() as i64);
         let (u_stride, v_stride) = track.ordered(1, geometry.width());
-        // The map's edge is no obstacle.
+        // Past the map's edge there are no cells to read.
         let covered =
             |low: i64, high: i64, size: i64| ((low - REACH) >> 32).max(0)..((high + REACH) >> 32).min(size - 1) + 1;
         covered(from, to, u_size).all(|column| {

@@ -1,0 +1,120 @@
+//! The Dijkstra fallback for a start in contact: the shortest way out that gains clearance as fast as it can.
+//!
+//! The narrowest place of a gap is a saddle of the clearance, and the steepest way up never crosses a saddle. So the
+//! robot stays on its own side of every gap that it does not fit. Only one that already stands in the gap has a choice.
+
+use std::ops::ControlFlow;
+
+use crate::cost::Terrain;
+use crate::map::{Cell, Region};
+use crate::motion::Budget;
+use crate::path::{DiscGauge, GridPoint, cell_of, centre_of, fits_in_cell};
+use crate::search::{Outcome, Scores, SearchSpace, dijkstra};
+use crate::status::Failure;
+
+/// The spacing, in cells, of the places that an escape may go through.
+const STRIDE: f64 = 0.5;
+/// Moves whose gain of clearance, for their length, is this near to the best are as good.
+const TIE: f64 = 0.02;
+
+/// The way from `start` to a place where the robot fits, within `tolerance` metres. An exit that `leads_on` is better
+/// than a nearer one that does not.
+pub(super) fn escape_start(
+    terrain: Terrain,
+    tolerance: f64,
+    start: GridPoint,
+    mut leads_on: impl FnMut(Cell) -> bool,
+    budget: &mut Budget,
+) -> Result<Option<Vec<GridPoint>>, Failure> {
+    if terrain.is_wall(cell_of(start)) {
+        return Ok(None);
+    }
+    let tolerance = (tolerance + 1e-6) / terrain.geometry().resolution();
+    let ascent = Ascent { terrain, start, gauge: DiscGauge::around(terrain, start, tolerance + 1.0) };
+    if ascent.gauge.clearance(start).deepest_intrusion() > tolerance {
+        return Ok(None);
+    }
+    match ascent.search(tolerance, &mut leads_on, budget)? {
+        Some(way_out) => Ok(Some(way_out)),
+        None => ascent.search(tolerance, &mut |_| true, budget),
+    }
+}
+
+/// Places a whole number of strides from the start, and the steepest moves between them.
+struct Ascent<'a> {
+    terrain: Terrain<'a>,
+    start: GridPoint,
+    gauge: DiscGauge<'a>,
+}
+
+/// Where the robot is on its way out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stage {
+    /// Strides from the start.
+    Climbing(Cell),
+    /// At the centre of a passable cell, which on a coarse map may be the only place near by where the robot fits.
+    Centred(Cell),
+}
+
+impl Ascent<'_> {
+    fn place(&self, stage: Stage) -> GridPoint {
+        match stage {
+            Stage::Climbing(strides) => self.start + centre_of(strides) * STRIDE,
+            Stage::Centred(cell) => centre_of(cell),
+        }
+    }
+
+    fn search(
+        &self,
+        tolerance: f64,
+        is_wanted: &mut dyn FnMut(Cell) -> bool,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<GridPoint>>, Failure> {
+        let mut is_spent = false;
+        let watch = |_: &Stage, scores: Scores| {
+            is_spent = !budget.allows_more();
+            if is_spent || scores.g > tolerance { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let is_exit = |&stage: &Stage| {
+            let place = self.place(stage);
+            fits_in_cell(self.terrain, place) && is_wanted(cell_of(place))
+        };
+        match dijkstra(self, Stage::Climbing(Cell::default()), is_exit, watch) {
+            Outcome::Found(route) => Ok(Some(route.states.into_iter().map(|stage| self.place(stage)).collect())),
+            _ if is_spent => Err(budget.spent()),
+            _ => Ok(None),
+        }
+    }
+}
+
+impl SearchSpace for Ascent<'_> {
+    type State = Stage;
+
+    fn moves(&self, &stage: &Stage, mut visit: impl FnMut(Stage, f64)) {
+        let (Stage::Climbing(strides), from) = (stage, self.place(stage)) else { return };
+        if fits_in_cell(self.terrain, from) {
+            return;
+        }
+        let here = self.gauge.clearance(from);
+        let climb = |next: Stage| {
+            let to = self.place(next);
+            let length = (to - from).norm();
+            let is_open = length > 1e-6 && self.terrain.geometry().contains(cell_of(to));
+            let there = is_open.then(|| self.gauge.after_leaving(here, from, to)).flatten()?;
+            Some(Climb { next, length, slope: there.gain_over(here) / length })
+        };
+        let climbs: Vec<_> = Region::from(strides).grown(1).cells().map(Stage::Climbing).filter_map(climb).collect();
+        let steepest = climbs.iter().map(|climb| climb.slope).fold(0.0, f64::max);
+        let cell = cell_of(from);
+        let to_centre = self.terrain.costs().is_passable(cell).then(|| climb(Stage::Centred(cell))).flatten();
+        for climb in climbs.into_iter().filter(|climb| climb.slope >= steepest - TIE).chain(to_centre) {
+            visit(climb.next, climb.length);
+        }
+    }
+}
+
+struct Climb {
+    next: Stage,
+    length: f64,
+    slope: f64,
+}

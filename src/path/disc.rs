@@ -1,0 +1,200 @@
+//! A round robot against the squares of the obstacles, exactly. Distances are in cells.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::{GridPoint, cell_of, centre_of, to_world};
+use crate::cost::Terrain;
+use crate::map::{Cell, Region, cells_along, nearest_part};
+
+/// A robot of no size still keeps this far from a wall.
+const LEAST_RADIUS: f64 = 1e-4;
+/// Planning allows for this much rounding error, and the rule of safety for more, so that a fresh path always passes.
+const ROUNDING: f64 = 1e-7;
+pub(super) const LENIENCE: f64 = 1e-5;
+/// Clearance is measured up to this far past the radius, where every cell around is passable.
+const HEADROOM: f64 = 1.5;
+
+/// Whether a disc at `place` is clear, and can go straight to the centre of its cell, which is passable.
+pub(crate) fn fits_in_cell(terrain: Terrain, place: GridPoint) -> bool {
+    let (cell, grid) = (cell_of(place), terrain.costs());
+    let is_roomy =
+        || grid.cost(cell) < grid.roomy_below || Region::from(cell).grown(1).cells().all(|it| grid.is_passable(it));
+    grid.is_passable(cell) && (is_roomy() || keeps_radius(terrain, place, centre_of(cell)))
+}
+
+/// Whether a disc on a short line overlaps no obstacle.
+pub(super) fn keeps_radius(terrain: Terrain, from: GridPoint, to: GridPoint) -> bool {
+    DiscGauge::around(terrain, from, (to - from).norm()).keeps_radius(from, to, ROUNDING)
+}
+
+/// Kinds of cell, each of which an escape must not go deeper into.
+#[derive(Clone, Copy)]
+enum Barrier {
+    Wall,
+    /// Keepout zones, and unknown space that is inflated. The robot may find itself inside.
+    Zone,
+    /// Cells closed only to the robot's origin: unknown space that is not allowed, and the band of a ready-made costmap.
+    Closed,
+}
+
+const BARRIERS: [Barrier; 3] = [Barrier::Wall, Barrier::Zone, Barrier::Closed];
+
+/// The distance from the robot's origin to each [`Barrier`]; negative inside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clearance([f64; 3]);
+
+impl Clearance {
+    /// How far the origin is inside a barrier.
+    pub fn deepest_intrusion(self) -> f64 {
+        self.0.iter().fold(0.0, |deepest, distance| deepest.max(-distance))
+    }
+
+    pub fn gain_over(self, other: Self) -> f64 {
+        self.0.iter().zip(other.0).map(|(new, old)| new - old).sum()
+    }
+}
+
+/// The columns of a row at which a barrier begins or ends, in turn.
+type Edges = Vec<i32>;
+
+/// Measures clearances near one place. It reads each row of the world once, as runs.
+pub(crate) struct DiscGauge<'a> {
+    terrain: Terrain<'a>,
+    radius: f64,
+    window: Region,
+    rows: Vec<OnceCell<[Edges; 3]>>,
+    /// Cells that are no obstacles after all.
+    pub(super) specks: &'a [Cell],
+}
+
+impl<'a> DiscGauge<'a> {
+    /// For places up to `range` from `centre`.
+    pub fn around(terrain: Terrain<'a>, centre: GridPoint, range: f64) -> Self {
+        let geometry = terrain.geometry();
+        let radius = (terrain.settings().inscribed_radius / geometry.resolution()).max(LEAST_RADIUS);
+        let hulls = terrain.world.beyond().into_iter().filter_map(|beyond| beyond.hull());
+        let extent = hulls.fold(geometry.bounds(), Region::hull).grown(1);
+        let window =
+            Region::from(cell_of(centre)).grown((range + radius + HEADROOM).min(1e6) as i32 + 1).intersection(extent);
+        Self { terrain, radius, window, rows: vec![OnceCell::new(); window.height()], specks: &[] }
+    }
+
+    pub fn clearance(&self, place: GridPoint) -> Clearance {
+        Clearance(BARRIERS.map(|barrier| match self.holds(barrier, cell_of(place)) {
+            true => -self.distance(barrier, false, [place; 2], f64::from(u16::MAX)),
+            false => self.distance(barrier, true, [place; 2], self.needed(barrier) + HEADROOM),
+        }))
+    }
+
+    /// The clearance at `to`, if the way there from a place with the clearance `here` never goes deeper.
+    pub fn after_leaving(&self, here: Clearance, from: GridPoint, to: GridPoint) -> Option<Clearance> {
+        self.leaves(here, from, to, ROUNDING)
+    }
+
+    pub(super) fn leaves(&self, here: Clearance, from: GridPoint, to: GridPoint, slack: f64) -> Option<Clearance> {
+        let there = self.clearance(to);
+        let holds_up = |barrier: Barrier| {
+            let floor = here.0[barrier as usize].min(self.needed(barrier)) - slack;
+            there.0[barrier as usize] >= floor
+                && (floor <= 0.0 || self.distance(barrier, true, [from, to], floor) >= floor)
+        };
+        (BARRIERS.into_iter().all(holds_up) && !self.enters(from, to, |cell| self.terrain.is_wall(cell)))
+            .then_some(there)
+    }
+
+    /// Whether the disc is clear of everything along a line.
+    pub(super) fn is_clear(&self, from: GridPoint, to: GridPoint) -> bool {
+        self.keeps_radius(from, to, LENIENCE) && !self.enters(from, to, |cell| self.terrain.is_closed(cell))
+    }
+
+    fn keeps_radius(&self, from: GridPoint, to: GridPoint, slack: f64) -> bool {
+        let needed = self.radius - slack;
+        [Barrier::Wall, Barrier::Zone]
+            .into_iter()
+            .all(|barrier| self.distance(barrier, true, [from, to], needed) >= needed)
+    }
+
+    fn enters(&self, from: GridPoint, to: GridPoint, is_barred: impl Fn(Cell) -> bool) -> bool {
+        let geometry = self.terrain.geometry();
+        let mut cells = cells_along(geometry, to_world(geometry, from), to_world(geometry, to));
+        // A line that only grazes a corner may be given either cell beside it.
+        let is_entered = |cell: Cell| to_box([from, to], centre_of(cell), GridPoint::repeat(0.5 - LENIENCE)) == 0.0;
+        cells.any(|cell| is_barred(cell) && !self.specks.contains(&cell) && is_entered(cell))
+    }
+
+    fn needed(&self, barrier: Barrier) -> f64 {
+        if matches!(barrier, Barrier::Closed) { LEAST_RADIUS } else { self.radius }
+    }
+
+    fn holds(&self, barrier: Barrier, cell: Cell) -> bool {
+        let terrain = &self.terrain;
+        let is_inflated_wall =
+            || terrain.is_marked(cell) || (!terrain.settings().map_is_costmap && terrain.is_mapped_wall(cell));
+        let holds = match barrier {
+            _ if terrain.costs().is_passable(cell) => false,
+            Barrier::Wall => is_inflated_wall(),
+            Barrier::Zone => {
+                terrain.is_zone(cell) || (terrain.settings().inflates_unknown() && terrain.is_unknown(cell))
+            }
+            Barrier::Closed => {
+                terrain.is_closed(cell) && (terrain.settings().map_is_costmap || !terrain.is_obstacle(cell))
+            }
+        };
+        holds && !self.specks.contains(&cell)
+    }
+
+    /// The runs of a row that are `inside` a barrier, or else outside it.
+    fn runs(&self, barrier: Barrier, inside: bool, y: i32) -> impl Iterator<Item = Range<i32>> {
+        let read = |barrier: Barrier| {
+            let (mut edges, mut is_inside) = (vec![self.window.min.x], false);
+            let flips = |&x: &i32| std::mem::replace(&mut is_inside, self.holds(barrier, Cell::new(x, y))) != is_inside;
+            edges.extend(self.window.columns().filter(flips));
+            edges.push(self.window.end.x);
+            edges
+        };
+        let row = self.rows[(y - self.window.min.y) as usize].get_or_init(|| BARRIERS.map(read));
+        let runs = row[barrier as usize].windows(2).skip(inside.into()).step_by(2);
+        runs.map(|ends| ends[0]..ends[1]).filter(|run| !run.is_empty())
+    }
+
+    /// The distance from a line to the cells `inside` a barrier, or else outside it, up to `limit`.
+    fn distance(&self, barrier: Barrier, inside: bool, line: [GridPoint; 2], limit: f64) -> f64 {
+        let (low, high) = (line[0].inf(&line[1]), line[0].sup(&line[1]));
+        let middle = cell_of(low.lerp(&high, 0.5)).y.clamp(self.window.min.y, self.window.end.y);
+        let mut least = limit;
+        for (first, step) in [(middle, 1), (middle - 1, -1)] {
+            for y in (0..).map(|count| first + count * step).take_while(|y| self.window.rows().contains(y)) {
+                if (f64::from(y) - high.y).max(low.y - f64::from(y)) - 0.5 >= least {
+                    break;
+                }
+                for run in self.runs(barrier, inside, y) {
+                    let (left, right) = (f64::from(run.start) - 0.5, f64::from(run.end) - 0.5);
+                    if (left - high.x).max(low.x - right) < least {
+                        let (centre, half) =
+                            (GridPoint::new((left + right) / 2.0, y.into()), GridPoint::new((right - left) / 2.0, 0.5));
+                        least = least.min(to_box(line, centre, half));
+                    }
+                }
+            }
+        }
+        least
+    }
+}
+
+/// The distance from a line to a box with these half sides.
+fn to_box(line: [GridPoint; 2], centre: GridPoint, half: GridPoint) -> f64 {
+    let [from, to] = line.map(|end| end - centre);
+    let from_end = |end: GridPoint| (end.abs() - half).sup(&GridPoint::zeros()).norm();
+    let (middle, run) = ((from + to) / 2.0, to - from);
+    if run == GridPoint::zeros() {
+        return from_end(from);
+    }
+    let overlaps_on_axes = (middle.abs() - run.abs() / 2.0 - half).max() <= 0.0;
+    if overlaps_on_axes && run.perp(&middle).abs() <= half.x * run.y.abs() + half.y * run.x.abs() {
+        return 0.0;
+    }
+    let corners = [half, -half, GridPoint::new(half.x, -half.y), GridPoint::new(-half.x, half.y)];
+    let from_corner = |corner: GridPoint| (from + run * nearest_part(run, corner - from) - corner).norm();
+    corners.into_iter().map(from_corner).fold(from_end(from).min(from_end(to)), f64::min)
+}

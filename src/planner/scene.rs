@@ -1,0 +1,109 @@
+//! All that a plan reads and never writes: the parameters, the world, and each profile's costs.
+
+use crate::config::{ParamError, Params};
+use crate::cost::{CostGrid, CostSettings, Costmap, Terrain};
+use crate::map::{OccupancyMap, Pose};
+use crate::motion::MotionSettings;
+use crate::path::SafetyRule;
+use crate::status::{Failure, Status};
+use crate::world::World;
+
+/// A planner's world and costs, which may be read even while it searches.
+///
+/// Where a method takes a `profile`, `None` is the one that the parameters name.
+#[derive(Clone)]
+pub struct Scene {
+    pub(super) params: Params,
+    /// The one without overrides first. None while the parameters are invalid.
+    pub(super) profiles: Vec<Profile>,
+    pub(super) world: Option<World>,
+    /// One for each distinct [`CostSettings`] among the profiles, once there is a world.
+    pub(super) costmaps: Vec<Costmap>,
+}
+
+#[derive(Clone)]
+pub(super) struct Profile {
+    name: String,
+    pub params: Params,
+    pub motion: MotionSettings,
+    pub costs: CostSettings,
+}
+
+impl Profile {
+    pub fn all_of(params: &Params) -> Result<Vec<Self>, ParamError> {
+        params.validate()?;
+        let profile = |name: &str| {
+            let params = params.for_profile(name)?;
+            Ok(Self { name: name.to_owned(), motion: params.motion_settings(), costs: params.cost_settings(), params })
+        };
+        std::iter::once("").chain(params.profile_names()).map(profile).collect()
+    }
+}
+
+impl Scene {
+    /// The parameters as they were set.
+    pub fn params(&self) -> &Params {
+        &self.params
+    }
+
+    /// The parameters with a profile's overrides applied.
+    pub fn profile_params(&self, profile: Option<&str>) -> Option<&Params> {
+        Some(&self.profiles[self.find_profile(profile).ok()?].params)
+    }
+
+    /// The map, with its patches.
+    pub fn map(&self) -> Option<&OccupancyMap> {
+        self.world.as_ref().map(World::map)
+    }
+
+    /// The costs of the profile that the parameters name.
+    pub fn costs(&self) -> Option<&CostGrid> {
+        self.terrain(None).map(|terrain| terrain.costs())
+    }
+
+    /// The world as a profile sees it.
+    pub fn terrain(&self, profile: Option<&str>) -> Option<Terrain<'_>> {
+        self.terrain_of(self.find_profile(profile).ok()?)
+    }
+
+    /// The poses of a path, from the robot's own at `from` on, that it cannot safely get to from the pose before.
+    ///
+    /// The body may overlap no obstacle, unless it begins in contact and gets clear without going deeper. Without a
+    /// map or the profile, no pose is safe.
+    pub fn unsafe_poses(&self, profile: Option<&str>, poses: &[Pose], from: usize) -> Vec<usize> {
+        match self.safety_rule(profile) {
+            Some(rule) => rule.unsafe_poses(poses, from).collect(),
+            None => (from..poses.len()).collect(),
+        }
+    }
+
+    pub(super) fn is_safe(&self, profile: Option<&str>, poses: &[Pose], from: usize) -> bool {
+        self.safety_rule(profile).is_some_and(|rule| rule.unsafe_poses(poses, from).next().is_none())
+    }
+
+    pub(super) fn safety_rule(&self, profile: Option<&str>) -> Option<SafetyRule<'_>> {
+        let index = self.find_profile(profile).ok()?;
+        let MotionSettings { ref robot, start_tolerance, .. } = self.profiles[index].motion;
+        Some(SafetyRule { terrain: self.terrain_of(index)?, robot, start_tolerance })
+    }
+
+    /// A profile's place in `profiles`. A planner id that is no profile has the first.
+    pub(super) fn find_profile(&self, name: Option<&str>) -> Result<usize, Failure> {
+        let name = name.unwrap_or(&self.params.profile);
+        if let Some(index) = self.profiles.iter().position(|profile| profile.name == name) {
+            return Ok(index);
+        }
+        let checked =
+            if self.profiles.is_empty() { self.params.validate() } else { self.params.check_profile_name(name) };
+        checked.map(|()| 0).map_err(|error| Failure::new(Status::InvalidParams, error))
+    }
+
+    /// The place in `costmaps` of a profile's.
+    pub(super) fn costmap_of(&self, profile: usize) -> Option<usize> {
+        self.costmaps.iter().position(|costmap| *costmap.settings() == self.profiles[profile].costs)
+    }
+
+    pub(super) fn terrain_of(&self, profile: usize) -> Option<Terrain<'_>> {
+        Some(self.costmaps[self.costmap_of(profile)?].terrain(self.world.as_ref()?))
+    }
+}
