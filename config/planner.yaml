@@ -129,6 +129,10 @@
     autostart_node: false
     # With nav2, the planner_id values to accept besides the profiles and an empty one, separated by spaces.
     planner_ids: GridBased
+    # With nav2 on Lyrical, a failed later leg gives the legs before it.
+    allow_partial_planning: false
+    # With nav2, global_costmap/footprint carries PolygonStamped.
+    subscribe_to_stamped_footprint: false
 
     # Named profiles override any parameter above `profile`:
     # profiles:

@@ -18,6 +18,7 @@
 //! `nav2` its mode as Nav2's planner server; nothing else needs ROS.
 
 mod choices;
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod config;
 pub mod cost;

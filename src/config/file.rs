@@ -47,7 +47,7 @@ pub struct Settings {
     /// What the user should be told, worst first.
     pub warnings: Vec<String>,
     /// A block that gives a robot's size to some other planner.
-    sized_elsewhere: Option<String>,
+    pub sized_elsewhere: Option<String>,
 }
 
 impl Settings {

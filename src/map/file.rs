@@ -15,7 +15,7 @@ use crate::input::FileError;
 pub fn load(path: &Path) -> Result<OccupancyMap, FileError> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("map") => moving_ai::load(path),
-        Some("pgm" | "ppm" | "png" | "bmp") => {
+        Some("pgm" | "ppm" | "png" | "bmp" | "jpg" | "jpeg") => {
             Err(FileError::new(path, "an image has no resolution or origin; give the map's YAML file, which names it"))
         }
         _ => map_server::load(path),

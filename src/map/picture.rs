@@ -22,10 +22,14 @@ pub(super) fn load(
     let reader = ImageReader::open(path)?.with_guessed_format()?;
     // Deflate shrinks data 1032 times at best, and a pixel takes at least a bit.
     let most_pixels_a_byte = match reader.format() {
-        Some(ImageFormat::Png | ImageFormat::Bmp) => 8 * 1032,
+        Some(ImageFormat::Png | ImageFormat::Bmp | ImageFormat::Jpeg) => 8 * 1032,
         Some(ImageFormat::Pnm) => 8,
-        _ => return Err("it is not a PGM, PPM, PNG or BMP image".into()),
+        _ => return Err("it is not a PGM, PPM, PNG, BMP or JPEG image".into()),
     };
+    // The decoder paints what is missing grey, which may read as free space.
+    if reader.format() == Some(ImageFormat::Jpeg) && !has_jpeg_end(path)? {
+        return Err("it is cut short".into());
+    }
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     let geometry = Geometry::new(width.into(), height.into(), resolution, origin)?;
@@ -48,6 +52,12 @@ pub(super) fn load(
         bytes.shrink_to_fit();
     }
     Ok(from_top_down(geometry, bytes.into_iter().map(|byte| byte as i8).collect())?)
+}
+
+/// Whether the marker for the end of the image follows that for the start of its last scan.
+fn has_jpeg_end(path: &Path) -> std::io::Result<bool> {
+    let bytes = std::fs::read(path)?;
+    Ok(bytes.windows(2).rfind(|pair| matches!(pair, [0xff, 0xd9 | 0xda])) == Some(&[0xff, 0xd9]))
 }
 
 /// A map from rows in the order of a picture, where the first is furthest from the origin.

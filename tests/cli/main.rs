@@ -1,6 +1,7 @@
 //! The built `gridway` command, run as a user runs it.
 
 mod commands;
+mod from_nav2;
 mod limits;
 
 use std::path::Path;

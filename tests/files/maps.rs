@@ -159,7 +159,7 @@ fn a_bad_yaml_gets_the_file_the_place_and_the_cause() {
 #[test]
 fn a_bad_picture_is_named() {
     for (picture, cause) in [
-        (&b"\xff\xd8\xff\xe0 a photograph"[..], "é.pgm: it is not a PGM, PPM, PNG or BMP"),
+        (&b"GIF89a a cartoon"[..], "é.pgm: it is not a PGM, PPM, PNG, BMP or JPEG"),
         (b"P5 3 2 255\nabc", "é.pgm: it is damaged or cut short"),
         (b"P5 0 0 255\n", "holds no cells"),
         (b"", "é.pgm"),
@@ -187,4 +187,12 @@ fn a_moving_ai_map_has_metre_cells_and_its_first_row_on_top() {
     ] {
         assert_refused(map::load(&folder.write("a.map", MOVING_AI.replace(from, to))), cause);
     }
+}
+
+#[test]
+fn a_jpeg_loads_unless_it_is_cut_short() {
+    let halves = GrayImage::from_fn(64, 64, |x, _| [if x < 32 { 0 } else { 254 }].into());
+    let jpeg = encode(&halves.into(), ImageFormat::Jpeg);
+    assert_eq!(values("", &jpeg), [[100; 32], [0; 32]].concat().repeat(64));
+    assert_refused(load(YAML, &jpeg[..jpeg.len() - 20]), "cut short");
 }

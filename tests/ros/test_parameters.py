@@ -89,8 +89,15 @@ def test_every_block_that_matches_applies(peer, start_node, namespace, tmp_path,
 
 
 def test_file_with_no_block_for_the_node_is_warned_of(peer, start_node, tmp_path):
-    (tmp_path / "params.yaml").write_text("/r9/planner:\n  ros__parameters:\n    robot_radius: 1.0\n")
+    (tmp_path / "params.yaml").write_text("/r9/planner:\n  ros__parameters:\n    cost_weight: 1.0\n")
     wait_for_log(peer, start_node("--params-file", tmp_path / "params.yaml"), "only for: /r9/planner")
+
+
+def test_size_given_only_to_another_planner_stops_the_node(start_node, tmp_path):
+    (tmp_path / "params.yaml").write_text("/r9/planner:\n  ros__parameters:\n    robot_radius: 1.0\n")
+    node = start_node("--params-file", tmp_path / "params.yaml")
+    assert node.process.wait(30) == 2
+    assert 'size is given for "/r9/planner"' in node.log
 
 
 @pytest.mark.parametrize(

@@ -72,11 +72,9 @@ impl Translation {
     }
 
     pub(super) fn into_settings(self, as_server: bool) -> Settings {
-        let mut settings = Settings::default();
-        settings.values = self.server_values.into_iter().filter(|_| as_server).chain(self.values).collect();
-        (settings.use_sim_time, settings.verdict, settings.warnings) =
-            (self.use_sim_time, Some(self.verdict), self.notes);
-        settings
+        let values = self.server_values.into_iter().filter(|_| as_server).chain(self.values).collect();
+        let Self { use_sim_time, verdict, notes, .. } = self;
+        Settings { values, use_sim_time, verdict: Some(verdict), warnings: notes, ..Settings::default() }
     }
 }
 
@@ -154,14 +152,17 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
     let planners = planners::read(&mut server, &shape, &own, &mut draft)?;
     draft.values.extend(sensor_values(&draft.sensors));
     draft.values.extend(own);
-    costmap.note_unread(&layers.in_use, &mut draft);
-    server.note_unread(&planners, &mut draft);
 
     // Nav2 waits for a silent sensor only where its `expected_update_rate` says so.
     let mut server_values = BTreeMap::from([("sensor_timeout".to_owned(), 0.0.into())]);
-    if server.has("autostart_node") {
-        server_values.insert("autostart_node".into(), server.switch("autostart_node", false)?.into());
+    for name in ["autostart_node", "allow_partial_planning", "subscribe_to_stamped_footprint"] {
+        let section = if name.ends_with("footprint") { &mut costmap } else { &mut server };
+        if section.has(name) {
+            server_values.insert(name.into(), section.switch(name, false)?.into());
+        }
     }
+    costmap.note_unread(&layers.in_use, &mut draft);
+    server.note_unread(&planners, &mut draft);
     // Nav2 gives the costmap its server's clock, whatever the file says.
     let use_sim_time = server.has("use_sim_time").then(|| server.switch("use_sim_time", false)).transpose()?;
 

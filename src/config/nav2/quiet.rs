@@ -9,7 +9,7 @@ const RUNNING: &str = "action_server_result_timeout always_send_full_costmap aut
     bond_heartbeat_period bond_timeout costmap_update_timeout debug_visualizations enable_stamped_cmd_vel \
     expected_planner_frequency global_frame height initial_transform_timeout introspection_mode map_save_duration \
     map_subscribe_transient_local map_topic map_vis_z num_threads origin_x origin_y publish_frequency publish_voxel_map \
-    resolution service_introspection_mode subscribe_to_stamped_footprint subscribe_to_updates transform_tolerance \
+    resolution service_introspection_mode subscribe_to_updates transform_tolerance \
     update_frequency use_sim_time width";
 /// How its layers store what they see.
 const STORAGE: &str = "clear_after_reading clear_threshold decay_acceleration filter footprint_clearing_enabled \
@@ -26,8 +26,7 @@ const SEARCH: &str = "allow_primitive_interpolation analytic_expansion_max_cost 
     use_astar use_quadratic_cost_penalty w_data w_heuristic_cost w_smooth";
 
 /// Settings that ask for what gridway does anyway when they have this value; a switch counts as 0 or 1.
-const AT_VALUE: [(&str, f64); 13] = [
-    ("allow_partial_planning", 0.0),
+const AT_VALUE: [(&str, f64); 12] = [
     ("combination_method", 1.0),
     ("custom_inscribed_radius", -1.0),
     ("inflate_cone", 1.0),

@@ -2,12 +2,13 @@
 
 use super::{NODE_NAME, SERVER_NAME};
 use crate::Params;
-use crate::config::{ParamFile, Value};
+use crate::config::{ParamFile, Settings, Value, Verdict};
 use crate::input::yaml::Yaml;
 use crate::input::{parse_switch, quoted};
 use crate::ros::runtime::{Log, Result};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
+const NAME_KEYS: &[&str] = &["__node", "__name"];
 
 /// The value of every parameter of the node.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,15 +30,6 @@ impl NodeParams {
             }
         }
         changed.params.set_all(values.into_iter().filter(|(name, _)| name != USE_SIM_TIME))?;
-        if !changed.params.keepout_file.is_empty() && !changed.params.keepout_topic.is_empty() {
-            return Err("set keepout_file or keepout_topic, not both: one mask would replace the other".into());
-        }
-        if !changed.params.keepout_file.is_empty() && !changed.params.keepout_info_topic.is_empty() {
-            return Err("set keepout_file or keepout_info_topic, not both: one mask would replace the other".into());
-        }
-        if changed.params.nav2 && !changed.params.follow_path_action.is_empty() {
-            return Err("set nav2 or follow_path_action, not both: Nav2's navigator drives the controller".into());
-        }
         Ok(changed)
     }
 }
@@ -90,55 +82,60 @@ impl Arguments {
 
     /// The name to create the node with, which depends on a parameter.
     pub fn node_name(&self) -> &'static str {
-        let remapped = |names: &[&str]| self.remaps.iter().find(|rule| names.contains(&rule.name.as_str()));
-        let namespace = remapped(&["__ns"]).map_or("", |rule| rule.value.trim_end_matches('/'));
-        let name = remapped(&["__node", "__name"]).map_or(SERVER_NAME, |rule| &rule.value);
-        match self.read_settings(&format!("{namespace}/{name}"), |_| {}) {
-            Ok(settings) if settings.params.nav2 => SERVER_NAME,
-            // The fault is then found again, and reported, with the node's log at hand.
-            Err(_)
-                if self.read_settings(&format!("{namespace}/{NODE_NAME}"), |_| {}).is_ok_and(|it| it.params.nav2) =>
-            {
-                SERVER_NAME
-            }
-            _ => NODE_NAME,
-        }
+        let namespace = self.remapped(&["__ns"]).unwrap_or_default().trim_end_matches('/');
+        let asks_for_server = |name: &str| {
+            let settings = self.read_settings(&format!("{namespace}/{name}")).unwrap_or_default();
+            let nav2 = settings.values.into_iter().rfind(|(name, _)| name == "nav2");
+            let mut params = Params::default();
+            params.set_all(nav2).is_ok() && params.nav2
+        };
+        if asks_for_server(self.remapped(NAME_KEYS).unwrap_or(SERVER_NAME)) { SERVER_NAME } else { NODE_NAME }
     }
 
     /// The settings of the node with this fully qualified name. A later argument overrides an earlier one.
     pub fn settings_for(&self, node: &str, log: &Log) -> Result<NodeParams> {
-        self.read_settings(node, |warning| log.warn(warning))
+        let settings = self.read_settings(node)?;
+        settings.check_size()?;
+        if let Some(verdict) = settings.verdict {
+            log.info(&format!("read a Nav2 file; verdict: {verdict}"));
+        }
+        settings.warnings.iter().for_each(|warning| log.warn(warning));
+        if settings.verdict == Some(Verdict::Blind) {
+            return Err("the verdict on the Nav2 file is blind, for the cause above".into());
+        }
+        NodeParams { use_sim_time: settings.use_sim_time.unwrap_or_default(), ..NodeParams::default() }
+            .with(settings.values)
     }
 
-    fn read_settings(&self, node: &str, warn: impl Fn(&str)) -> Result<NodeParams> {
-        let mut values = Vec::new();
+    fn read_settings(&self, node: &str) -> Result<Settings> {
+        let mut settings = Settings::default();
         for source in &self.parameters {
             match source {
                 ParamSource::File(file) => {
-                    // A file written for `planner` must not lose its robot_radius when `nav2` renames the node.
-                    let names_server = file.patterns().any(|pattern| pattern.ends_with(SERVER_NAME));
-                    let namespace = node.strip_suffix(SERVER_NAME).filter(|rest| rest.ends_with('/') && !names_server);
-                    let node = &namespace.map_or_else(|| node.to_owned(), |rest| format!("{rest}{NODE_NAME}"));
-                    let settings = file.settings_for(node)?;
-                    values.extend(settings.values.into_iter().map(|(name, value)| (name.to_owned(), value)));
-                    values.extend(settings.use_sim_time.map(|value| (USE_SIM_TIME.to_owned(), value.into())));
-                    if !file.addresses(node) {
-                        let blocks = file.patterns().collect::<Vec<_>>().join(", ");
-                        warn(&format!("a parameter file has no block for {node}, only for: {blocks}"));
+                    let from_file = file.settings_for(node)?;
+                    // Started under the name of Nav2's server and on Nav2's file, it can only be meant to be that.
+                    if from_file.verdict.is_some() && self.remapped(NAME_KEYS) == Some(SERVER_NAME) {
+                        settings.push("nav2", true.into());
                     }
-                    if !settings.ignored.is_empty() {
-                        warn(&format!("ignoring parameters meant for other nodes: {}", settings.ignored.join(", ")));
-                    }
+                    settings.extend(from_file);
                 }
                 ParamSource::Rule(rule) if rule.applies_to(node) => {
                     let value = Yaml::parse(&rule.value).ok();
                     let text = value.as_ref().and_then(Yaml::as_text).unwrap_or(&rule.value);
-                    values.push((rule.name.clone(), text.into()));
+                    if rule.name == USE_SIM_TIME {
+                        settings.use_sim_time = Some(parse_switch(text).ok_or("use_sim_time must be true or false")?);
+                    } else {
+                        settings.push(&rule.name, text.into());
+                    }
                 }
                 ParamSource::Rule(_) => {}
             }
         }
-        NodeParams::default().with(values)
+        Ok(settings)
+    }
+
+    fn remapped(&self, keys: &[&str]) -> Option<&str> {
+        self.remaps.iter().find(|rule| keys.contains(&rule.name.as_str())).map(|rule| rule.value.as_str())
     }
 
     /// The full name of one of the node's topics, after the first remapping that matches, as in rcl.
