@@ -1,4 +1,0 @@
-# The default robot_radius suits it.
-/**:
-  ros__parameters:
-    scan_topic: scan
