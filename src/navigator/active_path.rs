@@ -1,90 +1,105 @@
-//! The path that the follower has, and how far along it the robot is.
+//! The path that the follower has: how far along it the robot is, and whether it may stay out.
 
 use std::time::Duration;
 
-use crate::Plan;
-use crate::map::{Point, nearest_part};
+use super::map_feed::MapFeed;
+use crate::cost::{CostGrid, LETHAL};
+use crate::map::{Point, Pose, cells_along, wrapped};
+use crate::path::Progress;
+use crate::{Params, Plan};
+
+/// Radians within which a heading is as good as another; Nav2's stock goal checker allows as much.
+const HEADING_TOLERANCE: f64 = 0.25;
 
 pub(super) struct ActivePath {
     pub plan: Plan,
-    /// Whether it was planned for the goal and the parameters in force.
-    pub current: bool,
-    /// The revision of the costs that it was last checked against.
-    pub checked: u64,
-    /// The uptime at which it was found to be blocked.
-    pub blocked_since: Option<Duration>,
-    /// The distance along the path to each pose.
-    along: Vec<f64>,
-    foot: Foot,
-}
-
-/// The point of the path that is nearest to the robot.
-#[derive(Clone, Copy)]
-struct Foot {
-    /// The pose that begins its segment.
-    pose: usize,
-    point: Point,
-    along: f64,
-    offset: f64,
+    /// What it was planned for.
+    pub goal: Pose,
+    /// Whether the goal and the parameters are still those that it was planned for.
+    pub is_reusable: bool,
+    pub is_for_another_robot: bool,
+    pub has_strayed: bool,
+    pub has_outlasted_a_search: bool,
+    /// The uptime from which it has been blocked, out of the robot's reach, or for another goal or robot.
+    pub unsound_since: Option<Duration>,
+    /// The uptime from which a search kept input from being checked against it.
+    pub unchecked_since: Option<Duration>,
+    /// The revision of the costs that `is_clear` holds for.
+    checked: u64,
+    is_clear: bool,
+    progress: Progress,
 }
 
 impl ActivePath {
     /// `plan` must have a pose.
-    pub fn new(plan: Plan, revision: u64) -> Self {
-        let steps = plan.poses.windows(2).scan(0.0, |sum, pair| {
-            *sum += (pair[1].position - pair[0].position).norm();
-            Some(*sum)
-        });
-        let along = std::iter::once(0.0).chain(steps).collect();
-        let foot = Foot { pose: 0, point: plan.poses[0].position, along: 0.0, offset: 0.0 };
-        Self { plan, current: true, checked: revision, blocked_since: None, along, foot }
-    }
-
-    /// Finds the robot on the path. It looks only as far along as the robot can have come, and on from there while
-    /// that comes nearer, so that a later stretch on the other side of a thin wall is not taken for progress.
-    pub fn track(&mut self, robot: Point) {
-        let mut offset = f64::INFINITY;
-        while let Some(foot) = self.nearest_within_reach(robot).filter(|foot| foot.offset < offset) {
-            (self.foot, offset) = (foot, foot.offset);
+    pub fn new(plan: Plan, goal: Pose, revision: u64) -> Self {
+        Self {
+            progress: Progress::new(plan.poses.clone()),
+            plan,
+            goal,
+            is_reusable: true,
+            is_for_another_robot: false,
+            has_strayed: false,
+            has_outlasted_a_search: false,
+            unsound_since: None,
+            unchecked_since: None,
+            checked: revision,
+            is_clear: true,
         }
     }
 
-    /// The last pose that the robot has passed.
-    pub fn passed(&self) -> usize {
-        self.foot.pose
-    }
-
-    /// How far the robot is from the path.
-    pub fn offset(&self) -> f64 {
-        self.foot.offset
+    /// Follows the robot, and judges what is ahead of it for the goal in force.
+    pub fn check(&mut self, robot: Pose, goal: Pose, feed: &MapFeed, params: &Params, uptime: Duration) {
+        let passed = self.progress.passed();
+        self.progress.track(robot);
+        let has_gone_back = self.progress.passed() < passed;
+        if std::mem::replace(&mut self.checked, feed.revision) != feed.revision || has_gone_back {
+            self.is_clear = feed.planner.still_clear(&self.plan, self.progress.passed());
+        }
+        self.has_strayed = self.progress.offset() > params.replan_distance
+            || feed.planner.costs().is_some_and(|costs| is_cut_off(costs, robot.position, self.progress.foot()));
+        let is_for_goal =
+            (goal.position - self.goal.position).norm() <= params.goal_reached_distance && heads_alike(goal, self.goal);
+        let is_sound = self.is_clear && is_for_goal && !self.has_strayed && !self.is_for_another_robot;
+        let since = self.unchecked_since.take().unwrap_or(uptime);
+        self.unsound_since = (!is_sound).then(|| self.unsound_since.unwrap_or(since));
     }
 
     /// How far the robot has to go, its way back to the path included.
     pub fn left(&self) -> f64 {
-        (self.along[self.along.len() - 1] - self.foot.along).max(0.0).hypot(self.foot.offset)
+        self.progress.left()
+    }
+
+    /// A shaped or steered robot must also have done its turning, and its last change of direction.
+    pub fn is_at_end(&self, robot: Pose, params: &Params) -> bool {
+        let is_turned =
+            || heads_alike(robot, self.plan.poses[self.plan.poses.len() - 1]) && self.remainder().cusps == 0;
+        self.left() <= params.goal_reached_distance
+            && !self.has_strayed
+            && (params.robot().is_free_disc() || is_turned())
     }
 
     /// The plan, cut down to the stretch ahead of the robot.
     pub fn remainder(&self) -> Plan {
-        let (mut plan, last) = (self.plan.clone(), self.along.len() - 1);
-        let first = (self.foot.pose + 1).min(last);
-        plan.poses.drain(..first);
-        plan.length = self.along[last] - self.along[first];
-        plan
+        self.plan.rest(self.progress.passed() + 1)
     }
+}
 
-    fn nearest_within_reach(&self, robot: Point) -> Option<Foot> {
-        let reach = 2.0 * (robot - self.foot.point).norm();
-        let first = self.along.partition_point(|along| *along < self.foot.along - reach).saturating_sub(1);
-        let end = self.along.partition_point(|along| *along <= self.foot.along + reach);
-        (first..end).map(|pose| self.foot_on_segment(pose, robot)).min_by(|a, b| a.offset.total_cmp(&b.offset))
-    }
+fn heads_alike(one: Pose, other: Pose) -> bool {
+    wrapped(one.yaw - other.yaw).abs() <= HEADING_TOLERANCE
+}
 
-    fn foot_on_segment(&self, pose: usize, robot: Point) -> Foot {
-        let from = self.plan.poses[pose].position;
-        let step = self.plan.poses.get(pose + 1).map_or(from, |next| next.position) - from;
-        let share = nearest_part(step, robot - from);
-        let point = from + step * share;
-        Foot { pose, point, along: self.along[pose] + step.norm() * share, offset: (robot - point).norm() }
-    }
+/// Whether the straight way back to the path leads through a wall, or through a gap that the robot does not fit.
+/// Either end may well be too near a wall itself.
+fn is_cut_off(costs: &CostGrid, robot: Point, foot: Point) -> bool {
+    let way: Vec<_> = cells_along(costs.geometry(), robot, foot).collect();
+    let is_passable = |cell: &_| costs.is_passable(*cell);
+    let between_open_cells = match (way.iter().position(is_passable), way.iter().rposition(is_passable)) {
+        (Some(first), Some(last)) => &way[first..last],
+        _ => &[],
+    };
+    let is_wall = |cell: &_| costs.cost(*cell) >= LETHAL;
+    // One blocked cell is a corner that the line clips.
+    between_open_cells.iter().filter(|cell| !is_passable(cell)).count() > 1
+        || (way.last().is_some_and(|cell| !is_wall(cell)) && way.iter().skip_while(|cell| is_wall(cell)).any(is_wall))
 }

@@ -12,6 +12,7 @@ use nalgebra::Isometry3;
 use super::Stamp;
 use crate::input::quoted;
 
+/// The most frames that are kept.
 pub const MAX_FRAMES: usize = 4096;
 const MAX_DEPTH: usize = 256;
 const MAX_NAME: usize = 255;
@@ -25,13 +26,19 @@ const FRAMES_NAMED: usize = 20;
 /// The pose of `child` in `parent`: at a time, or for ever if there is no stamp.
 #[derive(Clone, Debug)]
 pub struct Transform {
+    /// The frame that `pose` is in.
     pub parent: String,
+    /// The frame that it places.
     pub child: String,
+    /// `None` for a static link.
     pub stamp: Option<Stamp>,
+    /// Of the child.
     pub pose: Isometry3<f64>,
 }
 
+/// Why a transform was refused, or cannot be looked up.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message says what it is")]
 pub enum FrameError {
     #[error("a frame's name must have 1 to {MAX_NAME} characters")]
     Name,

@@ -1,4 +1,4 @@
-//! Feeds maps, patches and keepout masks to the planner, in the order in which they were meant.
+//! Feeds maps and patches to the planner, in the order in which they were meant.
 //!
 //! They come on separate topics, so a small patch can overtake its map.
 
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Host, Stamp, Stamped};
 use crate::input::quoted;
-use crate::map::{MapError, OccupancyMap, Patch};
+use crate::map::{Geometry, MapError, OccupancyMap, Patch, Pose};
 use crate::{Params, Planner};
 
 /// The frame of a map that names none.
@@ -29,8 +29,6 @@ pub(super) struct MapFeed {
     /// Stamped patches with their times of arrival, in case their map is still on its way.
     recent: VecDeque<(Duration, Stamped<Patch>)>,
     recent_bytes: usize,
-    /// A mask whose frame cannot be checked until there is a map.
-    early_keepout: Option<Stamped<OccupancyMap>>,
 }
 
 impl MapFeed {
@@ -44,7 +42,6 @@ impl MapFeed {
             unpatched: None,
             recent: VecDeque::new(),
             recent_bytes: 0,
-            early_keepout: None,
         }
     }
 
@@ -56,6 +53,8 @@ impl MapFeed {
     /// Returns the old frame if the map has left it for another.
     pub fn set_map(&mut self, map: Stamped<OccupancyMap>, host: &mut dyn Host) -> Option<String> {
         let Stamped { frame, stamp, data: map } = map;
+        let origin = origin_for(&map, self.planner.params());
+        let map = if origin == map.geometry().origin() { map } else { moved_to(&map, origin).unwrap_or(map) };
         let frame = if frame.is_empty() { DEFAULT_FRAME.to_owned() } else { frame };
         if (&frame, stamp, Some(&map)) == (&self.frame, self.map_stamp, self.unpatched.as_ref()) {
             return None;
@@ -67,6 +66,7 @@ impl MapFeed {
         let old_frame = Some(std::mem::replace(&mut self.frame, frame)).filter(|old| *old != self.frame);
         if old_frame.is_some() {
             self.planner.clear_obstacles(|_| true);
+            self.planner.forget_routes();
             self.revision += 1;
         }
         (self.map_stamp, self.unpatched) = (stamp, None);
@@ -78,9 +78,6 @@ impl MapFeed {
             self.apply_or_refuse(patch, host);
         }
         self.recent = recent;
-        if let Some(mask) = self.early_keepout.take() {
-            self.set_keepout(Some(mask), host);
-        }
         old_frame.filter(|_| old_geometry.is_some())
     }
 
@@ -90,16 +87,6 @@ impl MapFeed {
             self.recent_bytes += bytes_of(&patch);
             self.recent.push_back((host.uptime(), patch));
             self.forget_old_patches(host.uptime());
-        }
-    }
-
-    pub fn set_keepout(&mut self, mask: Option<Stamped<OccupancyMap>>, host: &mut dyn Host) {
-        if self.planner.map().is_none() {
-            self.early_keepout = mask;
-        } else if let Some(Err(reason)) = mask.as_ref().map(|mask| self.check_frame(&mask.frame)) {
-            host.refuse(format!("refused a keepout mask: {reason}"));
-        } else {
-            self.change(|planner| planner.set_keepout(mask.map(|mask| mask.data)));
         }
     }
 
@@ -138,6 +125,20 @@ impl MapFeed {
             self.recent.pop_front();
         }
     }
+}
+
+/// AMCL and Nav2's costmaps ignore the yaw of a grid's origin, so their planner server must too.
+pub(super) fn origin_for(grid: &OccupancyMap, params: &Params) -> Pose {
+    let origin = grid.geometry().origin();
+    if params.nav2 { Pose { yaw: 0.0, ..origin } } else { origin }
+}
+
+pub(super) fn moved_to(grid: &OccupancyMap, origin: Pose) -> Result<OccupancyMap, MapError> {
+    let old = grid.geometry();
+    OccupancyMap::new(
+        Geometry::new(old.width() as u64, old.height() as u64, old.resolution(), origin)?,
+        grid.data().to_vec(),
+    )
 }
 
 fn soon_after(earlier: Stamp, later: Stamp) -> bool {

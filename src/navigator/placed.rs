@@ -13,11 +13,14 @@ const NORM_TOLERANCE: f64 = 0.02;
 /// A pose in a named frame. An empty name means the map's frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placed {
+    /// The frame's name.
     pub frame: String,
+    /// In that frame.
     pub pose: Isometry3<f64>,
 }
 
 impl Placed {
+    /// A pose on the floor of `frame`.
     pub fn new(frame: &str, pose: Pose) -> Self {
         let translation = pose.position.coords.push(0.0);
         Self { frame: frame.to_owned(), pose: Isometry3::new(translation, Vector3::z() * pose.yaw) }
@@ -26,6 +29,7 @@ impl Placed {
 
 /// Why numbers were refused as a pose or a transform.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message says what it is")]
 pub enum PoseError {
     #[error("its position must be finite and within {MAX_COORDINATE:e} m, not {0:?}")]
     Position([f64; 3]),
@@ -102,6 +106,10 @@ impl Slot {
 
     pub fn pose(&self) -> Option<Pose> {
         self.settled
+    }
+
+    pub fn has_newcomer(&self) -> bool {
+        self.newcomer.is_some()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -151,6 +151,11 @@ impl Planner {
         self.routes.clear();
     }
 
+    /// Takes over the routes that a [`fork`](Self::fork) remembers.
+    pub fn adopt_routes(&mut self, fork: Self) {
+        self.routes = fork.routes;
+    }
+
     fn next_leg(&mut self, journey: &Journey, keep_going: &mut dyn FnMut(&Scene) -> bool) -> Plan {
         let (index, profile) = (journey.legs.len(), journey.profile.as_deref());
         let (Waypoint { position, yaw }, legs_after) = (journey.waypoints[index], journey.waypoints.len() - 1 - index);

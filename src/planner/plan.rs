@@ -84,6 +84,16 @@ impl Plan {
         plan
     }
 
+    /// What is left of a plan from one of its poses on: at least the last.
+    pub(crate) fn rest(&self, first: usize) -> Self {
+        let poses = self.poses[first.min(self.poses.len().saturating_sub(1))..].to_vec();
+        let mut rest = Self { length: length_of(&poses), poses, ..self.clone() };
+        if self.reverse_length > 0.0 {
+            rest.count_reversals();
+        }
+        rest
+    }
+
     /// Works out `cusps` and `reverse_length` from the poses.
     pub(super) fn count_reversals(&mut self) {
         let mut driven = stretches(&self.poses);

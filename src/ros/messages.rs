@@ -29,6 +29,12 @@ pub fn placed(header: &Header, pose: &geometry::Pose) -> Result<Placed, PoseErro
     Ok(Placed { frame: frame_name(&header.frame_id), pose: checked_isometry([p.x, p.y, p.z], [q.x, q.y, q.z, q.w])? })
 }
 
+/// In the path's own frame.
+#[cfg(feature = "nav2")]
+pub fn poses_of(path: &Path) -> Result<Vec<Pose>, PoseError> {
+    path.poses.iter().map(|at| Ok(flattened(&placed(&path.header, &at.pose)?.pose))).collect()
+}
+
 pub fn transform(message: &geometry::TransformStamped, is_static: bool) -> Result<Transform, PoseError> {
     let geometry::Transform { translation: p, rotation: q } = &message.transform;
     Ok(Transform {

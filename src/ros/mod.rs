@@ -21,7 +21,7 @@ use crate::navigator::{DEFAULT_FRAME, Frames, Navigator};
 use node::arguments::Arguments;
 use node::inbox::Inbox;
 use node::outputs::Outputs;
-use node::{Shared, Spinner, costmap, diagnostics, inputs, parameters, services, worker};
+use node::{Shared, Spinner, costmap, diagnostics, inputs, parameters, services, snapshot, worker};
 use runtime::{LAST_WORDS, Log, Result, create_context, run_to_end, watch_for_panics};
 
 const EXIT_FAILED: u8 = 1;
@@ -62,6 +62,7 @@ async fn run() -> Result<ExitCode> {
         inputs::listen_for_goals(&mut spinner)?;
     }
     services::serve(&mut spinner)?;
+    snapshot::serve(&mut spinner)?;
     let setter = parameters::serve(&mut spinner, arguments, settings)?;
     let leave_nav2 = nav2::start(&mut spinner, &mut outputs, &mut costmap_sinks, &setter)?;
     diagnostics::publish(&mut spinner)?;

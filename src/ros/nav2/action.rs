@@ -9,102 +9,72 @@ use std::time::{Duration, Instant};
 
 use r2r::action_msgs::msg::{GoalInfo, GoalStatusArray};
 use r2r::action_msgs::srv::CancelGoal;
-use r2r::builtin_interfaces::msg::{Duration as Span, Time};
-use r2r::nav_msgs::msg::Path;
-use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
 use r2r::unique_identifier_msgs::msg::UUID;
-use r2r::{Publisher, QosProfile, ServiceRequest, WrappedActionTypeSupport};
+use r2r::{Publisher, QosProfile, ServiceRequest};
 use tokio::runtime::Handle;
 
+use super::clearing::Clearing;
+use super::contract::{ActionResult, Code, PlanningAction, PlanningGoal};
 use super::goals::{ABORTED, CANCELED, Goals, SUCCEEDED, UNKNOWN, Waiter};
-use super::query::{ActionResult, Code, PlanningGoal, Routes};
-use super::upkeep::Clearing;
-use crate::navigator::Host;
+use super::path_check::GivenPaths;
+use super::planning::{self, Planned};
+use crate::navigator::{Host, Navigator};
 use crate::ros::messages;
-use crate::ros::node::inbox::JobState;
+use crate::ros::node::errands::Errand;
+use crate::ros::node::outputs::Outputs;
 use crate::ros::node::{Shared, Spinner};
 use crate::ros::runtime::{LATCHED, Result, lock};
 
-/// How long a goal waits for the first map: the default of Nav2's `costmap_update_timeout`.
-const MAP_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a goal waits for the map, the zones and the sensors: the default of Nav2's `costmap_update_timeout`.
+const COSTMAP_TIMEOUT: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(10);
 
-/// What tells the two actions apart.
-pub trait Kind: WrappedActionTypeSupport + 'static {
-    const NAME: &str;
-    /// Its `UNKNOWN`, from which the other error codes count.
-    const FIRST_CODE: u16;
-
-    fn query(goal: Self::Goal) -> PlanningGoal;
-    fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result;
-}
-
-impl Kind for ComputePathToPose::Action {
-    const NAME: &str = "compute_path_to_pose";
-    const FIRST_CODE: u16 = ComputePathToPose::Result::UNKNOWN as u16;
-
-    fn query(ComputePathToPose::Goal { goal, start, planner_id, use_start }: Self::Goal) -> PlanningGoal {
-        PlanningGoal { start: use_start.then_some(start), goals: vec![goal], planner_id }
-    }
-
-    fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result {
-        ComputePathToPose::Result { path, planning_time, error_code, error_msg }
-    }
-}
-
-impl Kind for ComputePathThroughPoses::Action {
-    const NAME: &str = "compute_path_through_poses";
-    const FIRST_CODE: u16 = ComputePathThroughPoses::Result::UNKNOWN as u16;
-
-    fn query(ComputePathThroughPoses::Goal { goals, start, planner_id, use_start }: Self::Goal) -> PlanningGoal {
-        PlanningGoal { start: use_start.then_some(start), goals, planner_id }
-    }
-
-    fn result(path: Path, planning_time: Span, error_code: u16, error_msg: String) -> Self::Result {
-        ComputePathThroughPoses::Result { path, planning_time, error_code, error_msg }
-    }
-}
-
 pub struct Action {
+    name: &'static str,
     shared: Arc<Shared>,
     runtime: Handle,
     is_active: AtomicBool,
     goals: Mutex<Goals>,
     status: Mutex<Publisher<GoalStatusArray>>,
-    /// Only the worker locks this.
-    routes: Mutex<Routes>,
+    given_paths: GivenPaths,
     clearing: Clearing,
 }
 
 /// A goal whose turn has come.
 struct Turn {
     id: UUID,
-    query: PlanningGoal,
+    goal: PlanningGoal,
     token: Weak<()>,
     began: Instant,
 }
 
 impl Action {
-    pub fn serve<K: Kind>(spinner: &mut Spinner, clearing: Clearing) -> Result<Arc<Self>> {
-        let name = |part: &str| format!("{}/_action/{part}", K::NAME);
+    pub fn serve<K: PlanningAction>(
+        spinner: &mut Spinner,
+        name: &'static str,
+        clearing: Clearing,
+        given_paths: GivenPaths,
+    ) -> Result<Arc<Self>> {
+        let part = |part: &str| format!("{name}/_action/{part}");
         // These actions give no feedback, but clients wait for its publisher, which the node keeps.
-        spinner.publisher::<K::FeedbackMessage>(&name("feedback"), QosProfile::default())?;
+        spinner.publisher::<K::FeedbackMessage>(&part("feedback"), QosProfile::default())?;
         let action = Arc::new(Self {
+            name,
             shared: spinner.shared.clone(),
             runtime: Handle::current(),
             is_active: AtomicBool::new(false),
             goals: Mutex::default(),
-            status: Mutex::new(spinner.publisher(&name("status"), LATCHED)?),
-            routes: Mutex::default(),
+            status: Mutex::new(spinner.publisher(&part("status"), LATCHED)?),
+            given_paths,
             clearing,
         });
         let this = action.clone();
-        spinner.serve::<K::SendGoal>(&name("send_goal"), move |request, _| this.take_goal::<K>(request))?;
+        spinner.serve::<K::SendGoal>(&part("send_goal"), move |request, _| this.take_goal::<K>(request))?;
         let this = action.clone();
-        spinner.serve::<K::GetResult>(&name("get_result"), move |request, _| this.give_result::<K>(request))?;
+        spinner.serve::<K::GetResult>(&part("get_result"), move |request, _| this.give_result::<K>(request))?;
         let this = action.clone();
         spinner
-            .answer::<CancelGoal::Service>(&name("cancel_goal"), move |request, _| this.cancel(&request.goal_info))?;
+            .answer::<CancelGoal::Service>(&part("cancel_goal"), move |request, _| this.cancel(&request.goal_info))?;
         let this = action.clone();
         spinner.every(Duration::from_secs(1), move |_| {
             let mut goals = lock(&this.goals);
@@ -122,7 +92,7 @@ impl Action {
         }
     }
 
-    fn take_goal<K: Kind>(self: &Arc<Self>, request: ServiceRequest<K::SendGoal>) {
+    fn take_goal<K: PlanningAction>(self: &Arc<Self>, request: ServiceRequest<K::SendGoal>) {
         let (goal_id, goal) = K::destructure_goal_request_msg(request.message.clone());
         let refusal = match self.is_active.load(Ordering::Relaxed) {
             false => Some("the planner server is not active; its lifecycle manager activates it"),
@@ -131,7 +101,7 @@ impl Action {
         let now = self.shared.now();
         self.shared.log.reply(request, move || K::make_goal_response_msg(refusal.is_none(), messages::time(now)));
         if let Some(reason) = refusal {
-            return self.shared.refuse(format!("rejected a goal of {}: {reason}", K::NAME));
+            return self.shared.refuse(format!("rejected a goal of {}: {reason}", self.name));
         }
         let waiting = lock(&self.goals).waiting();
         if let Some(id) = waiting {
@@ -142,22 +112,14 @@ impl Action {
             );
         }
         let mut goals = lock(&self.goals);
-        goals.admit(GoalInfo { goal_id, stamp: messages::time(now) }, K::query(goal));
+        goals.admit(GoalInfo { goal_id, stamp: messages::time(now) }, K::goal(goal));
         self.move_on(goals);
     }
 
-    fn give_result<K: Kind>(&self, request: ServiceRequest<K::GetResult>) {
+    fn give_result<K: PlanningAction>(&self, request: ServiceRequest<K::GetResult>) {
         let (id, shared) = (K::destructure_result_request_msg(request.message.clone()), self.shared.clone());
         let waiter: Waiter = Box::new(move |status, answer| {
-            shared.log.reply(request, move || {
-                let path = messages::path(&answer.frame, answer.stamp, &answer.poses);
-                let Time { sec, nanosec } = messages::time(answer.planning_time);
-                let code = answer.code.map_or(0, |code| K::FIRST_CODE + code as u16);
-                K::make_result_response_msg(
-                    status,
-                    K::result(path, Span { sec, nanosec }, code, answer.message.clone()),
-                )
-            });
+            shared.log.reply(request, move || K::make_result_response_msg(status, K::result(&answer)));
         });
         let collected = lock(&self.goals).collect(&id, waiter);
         match collected {
@@ -200,40 +162,51 @@ impl Action {
 
     /// Follows each change of the goals: starts the one whose turn it is, and tells clients.
     fn move_on(self: &Arc<Self>, mut goals: MutexGuard<'_, Goals>) {
-        if let Some((goal, query)) = goals.next() {
-            let (id, token) = (goal.info.goal_id.clone(), Arc::downgrade(&goal.token));
-            self.clone().submit(Arc::new(Turn { id, query, token, began: Instant::now() }));
+        if let Some((live, goal)) = goals.next() {
+            let (id, token) = (live.info.goal_id.clone(), Arc::downgrade(&live.token));
+            self.clone().submit(Arc::new(Turn { id, goal, token, began: Instant::now() }));
         }
         let statuses = GoalStatusArray { status_list: goals.statuses() };
         self.shared.log.sent("the goals' status", lock(&self.status).publish(&statuses));
     }
 
     fn submit(self: Arc<Self>, turn: Arc<Turn>) {
-        let shared = self.shared.clone();
-        shared.inbox.submit(move |navigator, outputs, keep_going| {
-            let is_wanted = || turn.token.strong_count() > 0;
-            if !is_wanted() {
-                return JobState::Done;
+        self.shared.clone().inbox.submit(move |navigator, outputs| self.begin(turn, navigator, outputs));
+    }
+
+    fn begin(self: Arc<Self>, turn: Arc<Turn>, navigator: &Navigator, outputs: &mut Outputs) -> Option<Errand> {
+        let (now, token) = (self.shared.now(), turn.token.clone());
+        token.upgrade()?;
+        let awaits_costmap = navigator.lack(now).is_some() && turn.began.elapsed() < COSTMAP_TIMEOUT;
+        if awaits_costmap || self.clearing.awaits_scan(navigator) {
+            self.submit_later(turn);
+            return None;
+        }
+        let (trip, robot) = match planning::trip_for(&turn.goal, navigator, now) {
+            Ok(located) => located,
+            Err(refused) => {
+                self.finish(&turn, *refused, navigator, outputs);
+                return None;
             }
-            let awaits_map = navigator.planner().map().is_none() && turn.began.elapsed() < MAP_TIMEOUT;
-            if awaits_map || self.clearing.awaits_scan(navigator) {
-                self.submit_later(turn.clone());
-                return JobState::Done;
-            }
-            let (now, keep_going) = (self.shared.now(), &mut || is_wanted() && keep_going());
-            let Some(report) = lock(&self.routes).plan(&turn.query, navigator, now, turn.began, keep_going) else {
-                return JobState::Interrupted;
-            };
-            let answer = report.answer(navigator.frame(), now, turn.began.elapsed());
-            let status = if answer.code.is_none() { SUCCEEDED } else { ABORTED };
-            if !self.end(|info| info.goal_id == turn.id, status, answer).is_empty() {
-                if status == SUCCEEDED {
-                    outputs.publish(navigator.frame(), &report.plan.poses);
-                }
-                outputs.report(&report.outcome(navigator.frame()));
-            }
-            JobState::Done
+        };
+        let this = self.clone();
+        let mut errand = Errand::new(trip.clone(), move |plan, journey, navigator, outputs| {
+            let planned = Planned::new(plan, &journey, trip, robot, turn.goal.may_be_partial, navigator);
+            this.given_paths.note(&planned.plan);
+            this.finish(&turn, planned, navigator, outputs);
         });
+        errand.is_wanted = Box::new(move || token.strong_count() > 0);
+        Some(errand)
+    }
+
+    fn finish(self: &Arc<Self>, turn: &Turn, planned: Planned, navigator: &Navigator, outputs: &mut Outputs) {
+        let result = planned.result(navigator.frame(), self.shared.now(), turn.began.elapsed());
+        let status = if result.code.is_none() { SUCCEEDED } else { ABORTED };
+        if !self.end(|info| info.goal_id == turn.id, status, result).is_empty() {
+            outputs.publish(navigator.frame(), &planned.plan.poses);
+            outputs.shape = planned.shape(navigator);
+            outputs.report(&planned.report(navigator.frame()));
+        }
     }
 
     fn submit_later(self: &Arc<Self>, turn: Arc<Turn>) {

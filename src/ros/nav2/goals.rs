@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use r2r::action_msgs::msg::{GoalInfo, GoalStatus};
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use super::query::{ActionResult, MAX_POSES, PlanningGoal};
+use super::contract::{ActionResult, PlanningGoal};
 
 pub const UNKNOWN: i8 = GoalStatus::STATUS_UNKNOWN as i8;
 const ACCEPTED: i8 = GoalStatus::STATUS_ACCEPTED as i8;
@@ -20,6 +20,7 @@ pub const ABORTED: i8 = GoalStatus::STATUS_ABORTED as i8;
 const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Results that nobody has asked for yet.
 const MAX_UNCOLLECTED: usize = 10_000;
+const MAX_POSES: usize = 1_000_000;
 /// Results that were delivered are kept for a second reader.
 const MAX_COLLECTED: usize = 16;
 /// Every client decodes the whole status list twice for each goal, so it names few goals that have ended.

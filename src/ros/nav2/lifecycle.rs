@@ -152,8 +152,15 @@ impl Lifecycle {
         }
         self.shared.log.info(&format!("{}: the node is now {}", transition.label, self.state.1));
         let TransitionDescription { transition, start_state, goal_state } = transition.describe();
-        let event =
-            TransitionEvent { timestamp: self.shared.now().as_nanos() as u64, transition, start_state, goal_state };
+        let event = TransitionEvent {
+            #[cfg(has_stamped_transitions)]
+            stamp: messages::time(self.shared.now()),
+            #[cfg(not(has_stamped_transitions))]
+            timestamp: self.shared.now().as_nanos() as u64,
+            transition,
+            start_state,
+            goal_state,
+        };
         self.shared.log.sent("a transition event", self.events.publish(&event));
         true
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use r2r::nav_msgs::msg::OccupancyGrid;
 
 use super::Spinner;
-use crate::Planner;
+use crate::Scene;
 use crate::cost::{INSCRIBED, LETHAL, MAX_PASSABLE};
 use crate::map::{Geometry, OCCUPIED, UNKNOWN};
 use crate::navigator::{Navigator, Stamp};
@@ -56,12 +56,15 @@ fn occupancy_of(cost: u8) -> i8 {
 }
 
 /// The costs from the cell with this index on, as others are shown them.
-pub fn shown_costs(planner: &Planner, first: usize) -> impl Iterator<Item = u8> {
-    let cells = planner.costs().zip(planner.map());
+pub fn shown_costs(scene: &Scene, first: usize) -> impl Iterator<Item = u8> {
+    let cells = scene.costs().zip(scene.map());
     let (costs, values) = cells.map_or((&[][..], &[][..]), |(grid, map)| (grid.costs(), map.data()));
-    // An unknown cell beside a wall shows as blocked, unless every unknown cell is.
-    let hidden_up_to = if planner.params().allow_unknown { MAX_PASSABLE } else { LETHAL };
-    let show = move |(&cost, &value): (&u8, &i8)| if value < 0 && cost <= hidden_up_to { NO_INFORMATION } else { cost };
+    // An unknown cell that a sensor has seen through costs less, and one beside a wall shows as blocked, unless every
+    // unknown cell is.
+    let allows_unknown = scene.profile_params(None).is_some_and(|params| params.allow_unknown);
+    let unseen = if allows_unknown { MAX_PASSABLE..=MAX_PASSABLE } else { INSCRIBED..=LETHAL };
+    let show =
+        move |(&cost, &value): (&u8, &i8)| if value < 0 && unseen.contains(&cost) { NO_INFORMATION } else { cost };
     costs[first..].iter().zip(&values[first..]).map(show)
 }
 
@@ -100,7 +103,7 @@ impl Feed {
             let costs = Vec::with_capacity(geometry.cell_count());
             CostCopy { frame: navigator.frame().to_owned(), stamp: now, geometry, costs }
         });
-        snapshot.costs.extend(shown_costs(planner, snapshot.costs.len()).take(SLICE_CELLS));
+        snapshot.costs.extend(shown_costs(planner.scene(), snapshot.costs.len()).take(SLICE_CELLS));
         if snapshot.costs.len() < geometry.cell_count() {
             self.partial = Some(snapshot);
             return;

@@ -1,5 +1,6 @@
 //! The node's health: a summary on `/diagnostics` each second, and a log of what it is waiting for.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use r2r::QosProfile;
@@ -26,11 +27,14 @@ pub struct Health {
     pub map_topic: String,
     pub map_file_error: Option<String>,
     pub uses_sim_time: bool,
-    pub sensor_warning: Option<String>,
-    pub awaits_keepout: bool,
     pub last_outcome: Option<DiagnosticStatus>,
+    /// What has failed and not been made good, by its subject: the last map, say.
+    pub faults: BTreeMap<&'static str, String>,
     /// What keeps the node from knowing where the robot is on a map.
-    pub lack: Option<Hindrance>,
+    no_start: Option<Hindrance>,
+    /// What else allows no path.
+    lack: Option<Hindrance>,
+    warning: Option<String>,
     refusals: u64,
     last_refusal: Option<(Instant, String)>,
 }
@@ -41,23 +45,23 @@ impl Health {
         self.last_refusal = Some((Instant::now(), reason));
     }
 
+    pub fn note_state(&mut self, no_start: Option<Hindrance>, lack: Option<Hindrance>, warning: Option<String>) {
+        (self.no_start, self.lack, self.warning) = (no_start, lack, warning);
+    }
+
     fn waiting_for(&self, shared: &Shared) -> Option<String> {
-        let params = shared.params.borrow();
-        Some(match (&self.lack, &self.map_file_error) {
-            (Some(Hindrance { status: Status::NoMap, .. }), cause) => {
-                let cause = cause.as_ref().map_or_else(String::new, |cause| format!(": {cause}"));
+        Some(match (&self.no_start, &self.lack) {
+            (Some(Hindrance { status: Status::NoMap, .. }), _) => {
+                let cause = self.map_file_error.as_ref().map_or_else(String::new, |cause| format!(": {cause}"));
                 format!("waiting for a map on {}{cause}", self.map_topic)
             }
             _ if self.uses_sim_time && shared.now().is_zero() => "waiting for /clock, as use_sim_time is set".into(),
             (Some(Hindrance { status: Status::TfError, detail }), _) => {
                 format!("waiting for the robot's pose: {detail}")
             }
-            (Some(failure), _) => failure.detail.clone(),
-            _ if self.awaits_keepout && params.keepout_topic.is_empty() => {
-                format!("waiting for the keepout filter's info on {}", params.keepout_info_topic)
-            }
-            _ if self.awaits_keepout => format!("waiting for a keepout mask on {}", params.keepout_topic),
-            _ => return self.sensor_warning.clone(),
+            (Some(start), Some(lack)) => format!("{start}; {lack}"),
+            (Some(hindrance), None) | (None, Some(hindrance)) => hindrance.detail.clone(),
+            (None, None) => return self.warning.clone(),
         })
     }
 
@@ -67,8 +71,8 @@ impl Health {
             .clone()
             .unwrap_or_else(|| DiagnosticStatus { message: "ready".into(), ..Default::default() });
         (summary.name, summary.hardware_id) = (format!("{}: planning", name.trim_start_matches('/')), "none".into());
-        if let Some(waiting_for) = waiting_for {
-            (summary.level, summary.message) = (summary.level.max(WARN), waiting_for.to_owned());
+        if let Some(trouble) = waiting_for.or(self.faults.values().next().map(String::as_str)) {
+            (summary.level, summary.message) = (summary.level.max(WARN), trouble.replace(char::is_control, " "));
         }
         summary.values.push(key_value("refused_inputs", self.refusals));
         if let Some((when, reason)) = &self.last_refusal {

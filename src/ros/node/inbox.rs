@@ -1,33 +1,49 @@
 //! The worker's queue, which stays bounded however fast input comes and however long a search takes.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::errands::Errand;
 use super::outputs::Outputs;
-use crate::navigator::{Backlog, Event, Navigator};
+use crate::Scene;
+use crate::navigator::{Backlog, Event, Hindrance, Locator, Navigator, Placed, Stamp};
 use crate::ros::runtime::lock;
 
 /// Past this the search is interrupted and the sender waits, so that no patch is lost.
 const MAX_BYTES: usize = 64 << 20;
+const MAX_READINGS_OF_A_SENSOR: usize = 4;
 pub const MAX_JOBS: usize = 1000;
 
-/// Something short that cannot wait. It interrupts any search, and runs in order with the events.
+/// Something short that runs in order with the events.
 pub type Command = Box<dyn FnOnce(&mut Navigator, &mut Outputs) + Send>;
 
-/// A request that may search, passing on the `keep_going` that it is given. If that stops the search, the job
-/// returns [`JobState::Interrupted`], and is run again once the navigator has seen to what came.
-pub type Job = Box<dyn FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> JobState + Send>;
+/// A request for a path. When its turn comes, it says what to plan, or is over at once.
+pub type Job = Box<dyn FnOnce(&Navigator, &mut Outputs) -> Option<Errand> + Send>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JobState {
-    Done,
-    Interrupted,
+/// A question that changes nothing, and so can be answered in mid-search.
+pub type Look = Box<dyn FnOnce(&View) + Send>;
+
+/// What a [`Look`] sees: all that came before it.
+#[cfg_attr(not(feature = "nav2"), allow(dead_code))]
+pub struct View<'a> {
+    pub scene: &'a Scene,
+    pub locator: &'a Locator,
+    pub frame: &'a str,
+    pub lack: Option<&'a Hindrance>,
+    pub now: Stamp,
 }
 
 pub enum Input {
     Event(Event),
     Command(Command),
+}
+
+/// One round of the worker's.
+pub struct Work {
+    pub inputs: VecDeque<Input>,
+    pub looks: Vec<Look>,
+    pub job: Option<Job>,
 }
 
 #[derive(Default)]
@@ -40,40 +56,60 @@ pub struct Inbox {
 #[derive(Default)]
 struct Queue {
     inputs: VecDeque<Input>,
-    /// The size of the inputs, but for the one map and the one mask.
+    /// The size of the events, but for the one map and the one mask.
     bytes: usize,
     backlog: Backlog,
+    last_goal: Option<Placed>,
+    looks: Vec<Look>,
     jobs: VecDeque<Job>,
     is_closed: bool,
 }
 
 impl Inbox {
     pub fn send(&self, event: Event) {
+        let is_full = |queue: &mut Queue| queue.bytes > MAX_BYTES && !queue.is_closed;
+        let mut queue = self.emptied.wait_while(lock(&self.queue), is_full).unwrap_or_else(PoisonError::into_inner);
+        if !queue.make_way_for(&event) {
+            return;
+        }
         let (backlog, bytes) = match &event {
+            Event::Goal(goal) if queue.last_goal.replace(goal.clone()).as_ref() == Some(goal) => {
+                (Backlog::Changes, goal.frame.len())
+            }
             Event::Goal(goal) => (Backlog::Orders, goal.frame.len()),
             Event::Params(_) => (Backlog::Orders, size_of::<crate::Params>()),
             Event::Click(click) => (Backlog::Changes, click.frame.len()),
             Event::InvalidGoal(reason) => (Backlog::Changes, reason.len()),
             Event::Patch(patch) => (Backlog::Changes, patch.frame.len() + patch.data.data.len()),
             Event::Reading(reading) => (Backlog::Changes, reading.bytes()),
-            Event::Map(_) | Event::Keepout(_) => (Backlog::Changes, 0),
+            Event::Map(_) | Event::Keepout(_) | Event::KeepoutAnnounced => (Backlog::Changes, 0),
         };
-        self.push(Input::Event(event), backlog, bytes);
+        queue.bytes += bytes + size_of::<Input>();
+        let backlog = if queue.bytes > MAX_BYTES { Backlog::Stop } else { backlog };
+        self.push(queue, Input::Event(event), backlog);
     }
 
     pub fn command(&self, command: impl FnOnce(&mut Navigator, &mut Outputs) + Send + 'static) {
-        self.push(Input::Command(Box::new(command)), Backlog::Stop, 0);
+        self.push(lock(&self.queue), Input::Command(Box::new(command)), Backlog::Changes);
     }
 
-    /// Refuse a request while this is false, rather than submit it.
-    pub fn has_room_for_job(&self) -> bool {
-        lock(&self.queue).jobs.len() < MAX_JOBS
+    /// A command that ends the search for the active goal.
+    pub fn interrupt(&self, command: impl FnOnce(&mut Navigator, &mut Outputs) + Send + 'static) {
+        self.push(lock(&self.queue), Input::Command(Box::new(command)), Backlog::Stop);
     }
 
-    pub fn submit(
-        &self,
-        job: impl FnMut(&mut Navigator, &mut Outputs, &mut dyn FnMut() -> bool) -> JobState + Send + 'static,
-    ) {
+    #[cfg(feature = "nav2")]
+    pub fn look(&self, look: impl FnOnce(&View) + Send + 'static) {
+        lock(&self.queue).looks.push(Box::new(look));
+        self.filled.notify_one();
+    }
+
+    /// Refuse a request past [`MAX_JOBS`] of these, rather than submit it.
+    pub fn jobs_waiting(&self) -> usize {
+        lock(&self.queue).jobs.len()
+    }
+
+    pub fn submit(&self, job: impl FnOnce(&Navigator, &mut Outputs) -> Option<Errand> + Send + 'static) {
         lock(&self.queue).jobs.push_back(Box::new(job));
         self.filled.notify_one();
     }
@@ -90,10 +126,21 @@ impl Inbox {
         lock(&self.queue).backlog
     }
 
-    /// Waits up to `timeout` for work, then takes every input and, if one is wanted, the oldest job. Returns `None`
-    /// once closed.
-    pub fn take(&self, timeout: Duration, wants_job: bool) -> Option<(VecDeque<Input>, Option<Job>)> {
-        let is_idle = |queue: &mut Queue| queue.inputs.is_empty() && queue.jobs.is_empty() && !queue.is_closed;
+    /// The looks that wait, or `None` if they must wait for inputs that came too.
+    pub fn take_looks(&self) -> Option<Vec<Look>> {
+        let mut queue = lock(&self.queue);
+        (queue.inputs.is_empty() || queue.looks.is_empty()).then(|| std::mem::take(&mut queue.looks))
+    }
+
+    /// Waits up to `timeout` for work, then takes every input and look and, if one is wanted, the oldest job. Returns
+    /// `None` once closed.
+    pub fn take(&self, timeout: Duration, wants_job: bool) -> Option<Work> {
+        let is_idle = |queue: &mut Queue| {
+            queue.inputs.is_empty()
+                && queue.looks.is_empty()
+                && (!wants_job || queue.jobs.is_empty())
+                && !queue.is_closed
+        };
         let waited = self.filled.wait_timeout_while(lock(&self.queue), timeout, is_idle);
         let mut queue = waited.unwrap_or_else(PoisonError::into_inner).0;
         if queue.is_closed {
@@ -103,35 +150,45 @@ impl Inbox {
             self.emptied.notify_all();
         }
         (queue.bytes, queue.backlog) = (0, Backlog::Empty);
-        Some((std::mem::take(&mut queue.inputs), wants_job.then(|| queue.jobs.pop_front()).flatten()))
+        let job = if wants_job { queue.jobs.pop_front() } else { None };
+        Some(Work { inputs: std::mem::take(&mut queue.inputs), looks: std::mem::take(&mut queue.looks), job })
     }
 
-    fn push(&self, input: Input, backlog: Backlog, bytes: usize) {
-        let is_full = |queue: &mut Queue| queue.bytes > MAX_BYTES && !queue.is_closed;
-        let mut queue = self.emptied.wait_while(lock(&self.queue), is_full).unwrap_or_else(PoisonError::into_inner);
-        if queue.is_closed || !queue.make_way_for(&input) {
-            return;
+    fn push(&self, mut queue: MutexGuard<'_, Queue>, input: Input, backlog: Backlog) {
+        if !queue.is_closed {
+            queue.inputs.push_back(input);
+            queue.backlog = queue.backlog.max(backlog);
+            drop(queue);
+            self.filled.notify_one();
         }
-        queue.inputs.push_back(input);
-        queue.bytes += bytes + size_of::<Input>();
-        queue.backlog = if queue.bytes > MAX_BYTES { Backlog::Stop } else { queue.backlog.max(backlog) };
-        drop(queue);
-        self.filled.notify_one();
     }
 }
 
 impl Queue {
-    /// Drops the map or mask that `input` replaces. Returns false for a map that is here already: queued again, it
-    /// would undo the patches behind it.
-    fn make_way_for(&mut self, input: &Input) -> bool {
-        let Input::Event(new @ (Event::Map(_) | Event::Keepout(_))) = input else { return true };
-        if let Event::Map(map) = new
-            && self.inputs.iter().any(|old| matches!(old, Input::Event(Event::Map(old)) if old == map))
+    /// Drops the map, mask or reading that `new` replaces. Returns false for a map that is here already: queued again,
+    /// it would undo the patches behind it.
+    fn make_way_for(&mut self, new: &Event) -> bool {
+        let events = self.inputs.iter().enumerate().filter_map(|(index, input)| match input {
+            Input::Event(event) => Some((index, event)),
+            Input::Command(_) => None,
+        });
+        let replaced = match new {
+            Event::Map(map) if events.clone().any(|(_, old)| matches!(old, Event::Map(old) if old == map)) => {
+                return false;
+            }
+            Event::Map(_) | Event::Keepout(_) => {
+                events.clone().find(|(_, old)| std::mem::discriminant(*old) == std::mem::discriminant(new))
+            }
+            Event::Reading(reading) => events
+                .filter(|(_, old)| matches!(old, Event::Reading(old) if old.frame == reading.frame))
+                .nth_back(MAX_READINGS_OF_A_SENSOR - 1),
+            _ => None,
+        };
+        if let Some(Input::Event(Event::Reading(old))) =
+            replaced.map(|(index, _)| index).and_then(|index| self.inputs.remove(index))
         {
-            return false;
+            self.bytes -= old.bytes() + size_of::<Input>();
         }
-        let kind = std::mem::discriminant(new);
-        self.inputs.retain(|old| !matches!(old, Input::Event(old) if std::mem::discriminant(old) == kind));
         true
     }
 }
@@ -158,7 +215,7 @@ mod tests {
     /// The value of each map, and `None` for each patch.
     fn take(inbox: &Inbox) -> Vec<Option<i8>> {
         let value = |input| if let Input::Event(Event::Map(map)) = input { Some(map.data.data()[0]) } else { None };
-        inbox.take(Duration::from_secs(30), false).unwrap().0.into_iter().map(value).collect()
+        inbox.take(Duration::from_secs(30), false).unwrap().inputs.into_iter().map(value).collect()
     }
 
     #[test]

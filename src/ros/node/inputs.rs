@@ -24,8 +24,10 @@ const PATCH_DEPTH: usize = 4096;
 const OTHER_CLOCK: Duration = Duration::from_secs(3600);
 
 pub fn listen(spinner: &mut Spinner, arguments: &Arguments) -> Result<()> {
-    let map_topic = arguments.resolve("map", &spinner.shared.name);
-    listen_for_grids(spinner, "map", &map_topic, "map", |map, shared| shared.inbox.send(Event::Map(map)))?;
+    let topic = spinner.shared.params.borrow().map_topic.clone();
+    let map_topic = arguments.resolve(&topic, &spinner.shared.name);
+    listen_for_grids(spinner, &topic, &map_topic, "map", |map, shared| shared.inbox.send(Event::Map(map)))
+        .map_err(|error| format!("map_topic {} cannot be used: {error}", quoted(&topic)))?;
     let qos = QosProfile::default().keep_last(PATCH_DEPTH);
     spinner.subscribe(&format!("{map_topic}_updates"), qos, |patch: OccupancyGridUpdate, spinner| {
         spinner.shared.inbox.send(Event::Patch(messages::patch(patch)));
@@ -72,8 +74,19 @@ pub fn listen_for_grids(
     deliver: fn(Stamped<OccupancyMap>, &Shared),
 ) -> Result<[AbortHandle; 2]> {
     let take = move |grid: OccupancyGrid, spinner: &mut Spinner| match messages::map(grid) {
-        Ok(map) => deliver(map, &spinner.shared),
-        Err(error) => spinner.shared.refuse(format!("refused a {what}: {error}")),
+        Ok(map) => {
+            if map.data.geometry().origin().yaw != 0.0 {
+                let effect =
+                    if spinner.shared.params.borrow().nav2 { "ignores it, as do" } else { "honours it, unlike" };
+                spinner
+                    .shared
+                    .log
+                    .warn(&format!("the {what}'s origin has a yaw; gridway {effect} AMCL and Nav2's costmaps"));
+            }
+            spinner.shared.mended(what);
+            deliver(map, &spinner.shared);
+        }
+        Err(error) => spinner.shared.refuse_until_mended(what, format!("refused a {what}: {error}")),
     };
     let resolved = resolved.to_owned();
     let take_if_volatile = move |grid, spinner: &mut Spinner| {

@@ -1,23 +1,30 @@
-//! What RViz shows beside the path: the start, the goal, and the reason for a failure or a fallback.
+//! What RViz shows beside the path: the start, the goal, the body, and the reason for a failure or a fallback.
 
-use r2r::geometry_msgs::msg::Vector3;
+use nalgebra::Isometry2;
+use r2r::geometry_msgs::msg::{Point, Vector3};
 use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use crate::Status;
 use crate::map::Pose;
 use crate::navigator::{Report, Stamp};
+use crate::robot::Shape;
 use crate::ros::messages;
 
 const ARROW: Vector3 = Vector3 { x: 0.5, y: 0.1, z: 0.1 };
 /// RViz takes x for the width of a space, and z for the height of a letter.
 const LETTERS: Vector3 = Vector3 { x: 0.1, y: 0.0, z: 0.3 };
+const LINE: Vector3 = Vector3 { x: 0.015, y: 0.0, z: 0.0 };
+/// The least metres between two drawings of the body, and the most radians.
+const BODY_SPACING: f64 = 0.5;
+const BODY_TURN: f64 = 0.6;
+const MAX_BODIES: f64 = 200.0;
 const GREEN: ColorRGBA = ColorRGBA { r: 0.1, g: 0.7, b: 0.2, a: 1.0 };
 const BLUE: ColorRGBA = ColorRGBA { r: 0.1, g: 0.4, b: 0.9, a: 1.0 };
 const RED: ColorRGBA = ColorRGBA { r: 0.9, g: 0.1, b: 0.1, a: 1.0 };
 
-/// Always three markers, each of which adds or deletes its own, so that a late RViz needs only the last message.
-pub fn of(&Report { plan, frame, start, goal }: &Report<'_>) -> MarkerArray {
+/// Always the same markers, each of which adds or deletes its own, so that a late RViz needs only the last message.
+pub fn of(&Report { plan, frame, start, goal }: &Report<'_>, shape: &Shape) -> MarkerArray {
     let marker = |name: &str, kind: i32, pose: Option<Pose>, scale, color| Marker {
         header: messages::header(frame, Stamp::ZERO),
         ns: name.to_owned(),
@@ -37,11 +44,34 @@ pub fn of(&Report { plan, frame, start, goal }: &Report<'_>) -> MarkerArray {
     let text_at = (!text.is_empty()).then(|| goal.or(start).unwrap_or_default());
     let mut reason = Marker { text, ..marker("reason", Marker::TEXT_VIEW_FACING as i32, text_at, LETTERS, RED) };
     reason.pose.position.z = 0.5;
+    let points = outlines(&plan.poses, plan.length, shape);
+    let drawn_at = (!points.is_empty()).then(Pose::default);
     MarkerArray {
         markers: vec![
             marker("start", Marker::ARROW as i32, start, ARROW, GREEN),
             marker("goal", Marker::ARROW as i32, goal, ARROW, if has_failed { RED } else { BLUE }),
             reason,
+            Marker { points, ..marker("footprint", Marker::LINE_LIST as i32, drawn_at, LINE, BLUE) },
         ],
     }
+}
+
+/// The ends of each side of a polygon robot, at poses along its path.
+fn outlines(poses: &[Pose], length: f64, shape: &Shape) -> Vec<Point> {
+    if matches!(shape, Shape::Disc { .. }) {
+        return Vec::new();
+    }
+    let spacing = BODY_SPACING.max(length / MAX_BODIES);
+    let mut drawn = poses.to_vec();
+    drawn.dedup_by(|next, last| {
+        (next.position - last.position).norm() < spacing && (next.yaw - last.yaw).cos() > BODY_TURN.cos()
+    });
+    drawn.extend(poses.last());
+    let corners = shape.outline();
+    let ends = || corners.iter().zip(corners.iter().cycle().skip(1)).flat_map(|(from, to)| [from, to]);
+    let body_at = |pose: &Pose| {
+        let to_map = Isometry2::new(pose.position.coords, pose.yaw);
+        ends().map(move |corner| to_map * corner).map(|at| Point { x: at.x, y: at.y, z: 0.0 })
+    };
+    drawn.iter().flat_map(body_at).collect()
 }

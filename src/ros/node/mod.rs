@@ -3,12 +3,14 @@
 //! No thread that answers ROS ever searches, and nothing locks the map:
 //! - the spinner owns the r2r node and runs the short handlers of `inputs`, `sensors`, `services` and `parameters`;
 //! - they fill the `inbox` of the `worker`, which owns the navigator and publishes through `outputs`;
+//! - `errands` plans for services and actions, the slow ones on side threads;
 //! - `costmap` encodes and publishes the cost grid on a thread of its own;
 //! - tokio, on the main thread, waits for signals and runs the timer of `diagnostics`.
 
 pub mod arguments;
 pub mod costmap;
 pub mod diagnostics;
+pub mod errands;
 pub mod inbox;
 pub mod inputs;
 mod markers;
@@ -16,6 +18,7 @@ pub mod outputs;
 pub mod parameters;
 mod sensors;
 pub mod services;
+pub mod snapshot;
 mod sources;
 pub mod worker;
 
@@ -60,5 +63,15 @@ impl Shared {
     pub fn refuse(&self, reason: String) {
         self.log.error(&reason);
         lock(&self.health).note_refusal(reason);
+    }
+
+    /// The same for a fault that lasts: `/diagnostics` show it until `subject` is [`mended`](Self::mended).
+    pub fn refuse_until_mended(&self, subject: &'static str, reason: String) {
+        lock(&self.health).faults.insert(subject, reason.clone());
+        self.refuse(reason);
+    }
+
+    pub fn mended(&self, subject: &'static str) {
+        lock(&self.health).faults.remove(subject);
     }
 }

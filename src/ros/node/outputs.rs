@@ -9,10 +9,12 @@ use r2r::nav_msgs::msg::Path;
 use r2r::visualization_msgs::msg::MarkerArray;
 
 use super::diagnostics::{ERROR, OK, WARN};
+use super::errands::Trip;
 use super::{Shared, Spinner, markers};
 use crate::Status;
 use crate::map::Pose;
 use crate::navigator::{Backlog, Host, Report, Stamp, StartSource};
+use crate::robot::Shape;
 use crate::ros::messages::{self, key_value};
 use crate::ros::runtime::{LATCHED, Result, lock};
 
@@ -22,6 +24,10 @@ pub type PathSink = Box<dyn FnMut(&Path) + Send>;
 pub struct Outputs {
     pub shared: Arc<Shared>,
     pub path_sinks: Vec<PathSink>,
+    /// The body to draw along a path.
+    pub shape: Shape,
+    /// The last request that came as far as a search.
+    pub last_trip: Option<Trip>,
     plan: Publisher<Path>,
     status: Publisher<DiagnosticStatus>,
     markers: Publisher<MarkerArray>,
@@ -35,6 +41,8 @@ impl Outputs {
         Ok(Self {
             shared: spinner.shared.clone(),
             path_sinks: Vec::new(),
+            shape: Shape::Disc { radius: 0.0 },
+            last_trip: None,
             plan: spinner.publisher("plan", LATCHED)?,
             status: spinner.publisher("plan_status", LATCHED.keep_last(10))?,
             markers: spinner.publisher("plan_markers", LATCHED)?,
@@ -54,7 +62,7 @@ impl Outputs {
 
     fn status_of(&self, Report { plan, start, .. }: &Report<'_>) -> DiagnosticStatus {
         let level = match plan.status {
-            Status::Ok if !plan.fallback.is_empty() => WARN,
+            Status::Ok | Status::Reached if !plan.fallback.is_empty() => WARN,
             Status::Ok | Status::Reached | Status::Cancelled => OK,
             Status::NoMap | Status::NoStart => WARN,
             _ => ERROR,
@@ -71,6 +79,9 @@ impl Outputs {
             key_value("grid_cost", plan.grid_cost),
             key_value("length", plan.length),
             key_value("goal_offset", plan.goal_offset),
+            key_value("goal_yaw_offset", plan.goal_yaw_offset),
+            key_value("cusps", plan.cusps),
+            key_value("reverse_length", plan.reverse_length),
             key_value("unknown_length", plan.unknown_length),
             key_value("expanded", plan.expanded),
             key_value("planning_ms", plan.planning_ms),
@@ -90,6 +101,8 @@ impl Outputs {
         if plan.status == Status::Ok {
             text += &format!(", {:.2} m in {:.2} ms", plan.length, plan.planning_ms);
             text.extend(plan.fallback.iter().map(|fallback| format!(", {fallback}")));
+        } else if plan.status == Status::Reached && !plan.fallback.is_empty() {
+            text += &format!(", but {:.2} m short: the goal itself is blocked or cut off", plan.goal_offset);
         } else if !plan.detail.is_empty() {
             text += &format!(": {}", plan.detail);
         }
@@ -123,8 +136,11 @@ impl Host for Outputs {
     fn report(&mut self, outcome: &Report<'_>) {
         let status = self.status_of(outcome);
         self.shared.log.sent("the plan's status", self.status.publish(&status));
-        self.shared.log.sent("the markers", self.markers.publish(&markers::of(outcome)));
+        self.shared.log.sent("the markers", self.markers.publish(&markers::of(outcome, &self.shape)));
         self.log(outcome, status.level);
+        if let (Some(start), Some(goal)) = (outcome.start, outcome.goal) {
+            self.last_trip = Some(Trip { start: start.pose, waypoints: vec![goal.into()], ..Trip::default() });
+        }
         lock(&self.shared.health).last_outcome = Some(status);
     }
 

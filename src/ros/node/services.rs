@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use r2r::ServiceRequest;
+use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::std_srvs::srv::Trigger;
 
-use super::inbox::{JobState, MAX_JOBS};
-use super::outputs::Outputs;
+use super::errands::{Errand, Trip};
+use super::inbox::MAX_JOBS;
 use super::{Shared, Spinner};
 use crate::map::Pose;
 use crate::navigator::{Hindrance, Navigator, Stamp};
 use crate::ros::messages;
 use crate::ros::runtime::{Result, lock};
-use crate::{Plan, Request, Status};
+use crate::{Plan, Status};
 
 pub fn serve(spinner: &mut Spinner) -> Result<()> {
     spinner.serve::<GetPlan::Service>("make_plan", |request, spinner| make_plan(request, &spinner.shared))?;
@@ -22,7 +23,7 @@ pub fn serve(spinner: &mut Spinner) -> Result<()> {
         Trigger::Response { success: true, message: "cleared".into() }
     })?;
     spinner.serve::<Trigger::Service>("cancel", |request, spinner| {
-        spinner.shared.inbox.command(move |navigator, outputs| {
+        spinner.shared.inbox.interrupt(move |navigator, outputs| {
             let had_goal = navigator.cancel("the goal was cancelled", outputs);
             let message = if had_goal { "cancelled" } else { "there was no goal" };
             outputs.shared.log.reply(request, move || Trigger::Response { success: true, message: message.into() });
@@ -31,45 +32,44 @@ pub fn serve(spinner: &mut Spinner) -> Result<()> {
 }
 
 fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
-    if !shared.inbox.has_room_for_job() {
+    if shared.inbox.jobs_waiting() >= MAX_JOBS {
         shared.refuse(format!("refused make_plan: {MAX_JOBS} requests are waiting already"));
         let frame = lock(&shared.map_frame).clone();
         return respond(request, &frame, &[], shared);
     }
-    let mut request = Some(request);
-    shared.inbox.submit(move |navigator, Outputs { shared, .. }, keep_going| {
-        let Some(asked) = request.take() else { return JobState::Done };
-        let plan = plan_for(&asked.message, navigator, keep_going, shared.now());
-        let plan = plan.unwrap_or_else(|failure| navigator.failed(failure));
-        match plan.status {
-            Status::Cancelled => {
-                request = Some(asked);
-                return JobState::Interrupted;
+    shared.inbox.submit(move |navigator, outputs| {
+        let trip = trip_for(&request.message, navigator, outputs.shared.now());
+        let answer = move |plan: Plan, navigator: &Navigator, shared: &Arc<Shared>| {
+            if plan.status != Status::Ok {
+                shared.log.warn(&format!("make_plan: {}: {}", plan.status, plan.detail));
             }
-            Status::Ok => {}
-            status => shared.log.warn(&format!("make_plan: {status}: {}", plan.detail)),
+            respond(request, navigator.frame(), &plan.poses, shared);
+        };
+        match trip {
+            Ok(trip) => Some(Errand::new(trip, |plan, _, navigator, outputs| answer(plan, navigator, &outputs.shared))),
+            Err(hindrance) => {
+                answer(navigator.failed(hindrance), navigator, &outputs.shared);
+                None
+            }
         }
-        respond(asked, navigator.frame(), &plan.poses, shared);
-        JobState::Done
     });
 }
 
-fn plan_for(
-    request: &GetPlan::Request,
-    navigator: &mut Navigator,
-    keep_going: &mut dyn FnMut() -> bool,
-    now: Stamp,
-) -> Result<Plan, Hindrance> {
-    let locate = |what: &str, pose: &r2r::geometry_msgs::msg::PoseStamped| {
+fn trip_for(request: &GetPlan::Request, navigator: &Navigator, now: Stamp) -> Result<Trip, Hindrance> {
+    let locator = navigator.locator();
+    let locate = |what: &str, pose: &PoseStamped| {
         let refusal = |error| Hindrance::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
-        navigator.locate(&messages::placed(&pose.header, &pose.pose).map_err(refusal)?, now)
+        locator.locate(&messages::placed(&pose.header, &pose.pose).map_err(refusal)?, now)
     };
     // As with move_base, a start that is left blank is the robot's.
     let is_blank = request.start.header.frame_id.is_empty() && request.start.pose.position == Default::default();
-    let start = if is_blank { navigator.start(now)?.pose } else { locate("start", &request.start)? };
-    let goal = locate("goal", &request.goal)?;
-    let tolerance = (request.tolerance != 0.0).then_some(request.tolerance.into());
-    Ok(navigator.plan_aside(Request { start, goal, previous: None, keep_going }, tolerance))
+    let trip = Trip {
+        start: if is_blank { locator.start(now)?.pose } else { locate("start", &request.start)? },
+        waypoints: vec![locate("goal", &request.goal)?.into()],
+        goal_tolerance: (request.tolerance != 0.0).then_some(request.tolerance.into()),
+        ..Trip::default()
+    };
+    navigator.lack(now).map_or(Ok(trip), Err)
 }
 
 fn respond(request: ServiceRequest<GetPlan::Service>, frame: &str, poses: &[Pose], shared: &Arc<Shared>) {

@@ -14,8 +14,10 @@ use crate::ros::runtime::{LATCHED, Result, Subscriptions, lock};
 
 r2r::assert_compiled_with_use_sim_time_support!();
 
+const MASK: &str = "keepout mask";
+
 pub struct Sources {
-    arguments: Arguments,
+    pub arguments: Arguments,
     map_publisher: Option<Publisher<OccupancyGrid>>,
     sensors: Subscriptions,
     keepout: Subscriptions,
@@ -41,13 +43,12 @@ impl Sources {
     /// Goes over to the sources that `new` names or, if a file or a topic's name is bad, changes nothing.
     pub fn switch(&mut self, spinner: &mut Spinner, old: &NodeParams, new: &NodeParams) -> Result<()> {
         let (was, params) = (&old.params, &new.params);
-        let map = if_changed("map_file", &was.map_file, &params.map_file, load)?;
-        let mask = if_changed("keepout_file", &was.keepout_file, &params.keepout_file, load)?;
+        let map = change_of("map_file", &was.map_file, &params.map_file, load)?;
+        let mask = change_of("keepout_file", &was.keepout_file, &params.keepout_file, load)?;
         let sensors = sensors::listen_if_changed(spinner, &self.arguments, was, params)?;
-        let keepout = if_changed("keepout_topic", &was.keepout_topic, &params.keepout_topic, |topic| {
+        let keepout = change_of("keepout_topic", &was.keepout_topic, &params.keepout_topic, |topic| {
             let resolved = self.arguments.resolve(topic, &spinner.shared.name);
-            let subscriptions = inputs::listen_for_grids(spinner, topic, &resolved, "keepout mask", |mask, shared| {
-                lock(&shared.health).awaits_keepout = false;
+            let subscriptions = inputs::listen_for_grids(spinner, topic, &resolved, MASK, |mask, shared| {
                 shared.inbox.send(Event::Keepout(Some(mask)));
             })?;
             Ok(Subscriptions(subscriptions.into()))
@@ -64,33 +65,48 @@ impl Sources {
         }
         // The old zones stay in force until a new topic has delivered its own.
         if (mask.is_some() || keepout.is_some()) && params.keepout_topic.is_empty() {
-            let mask = mask.flatten().map(|data| Stamped { frame: String::new(), stamp: Stamp::ZERO, data });
+            let mask =
+                mask.and_then(Change::opened).map(|data| Stamped { frame: String::new(), stamp: Stamp::ZERO, data });
             spinner.shared.inbox.send(Event::Keepout(mask));
         }
         if let Some(keepout) = keepout {
-            lock(&spinner.shared.health).awaits_keepout = keepout.is_some();
-            self.keepout = keepout.unwrap_or_default();
+            spinner.shared.mended(MASK);
+            self.keepout = keepout.opened().unwrap_or_default();
         }
-        map.map_or(Ok(()), |map| self.publish_map(spinner, map))
+        map.map_or(Ok(()), |map| self.publish_map(spinner, &params.map_topic, map.opened()))
     }
 
     /// The node gets the map from its own subscription, as every other listener does.
-    fn publish_map(&mut self, spinner: &mut Spinner, map: Option<OccupancyMap>) -> Result<()> {
+    fn publish_map(&mut self, spinner: &mut Spinner, topic: &str, map: Option<OccupancyMap>) -> Result<()> {
         let Some(map) = map else {
             self.map_publisher.take().into_iter().for_each(|publisher| spinner.node.destroy_publisher(publisher));
             return Ok(());
         };
         let message = messages::grid(DEFAULT_FRAME, spinner.shared.now(), map.geometry(), map.data().to_vec());
         drop(map);
-        let publisher = self.map_publisher.take().map_or_else(|| spinner.publisher("map", LATCHED), Ok)?;
+        let publisher = self.map_publisher.take().map_or_else(|| spinner.publisher(topic, LATCHED), Ok)?;
         Ok(self.map_publisher.insert(publisher).publish(&message)?)
     }
 }
 
-/// `None` if the parameter is as it was, and `Some(None)` if it has been emptied.
-fn if_changed<T>(name: &str, old: &str, new: &str, open: impl FnOnce(&str) -> Result<T>) -> Result<Option<Option<T>>> {
-    let opened = (old != new).then(|| (!new.is_empty()).then(|| open(new)).transpose()).transpose();
-    Ok(opened.map_err(|error| format!("{name} {} cannot be used: {error}", quoted(new)))?)
+enum Change<T> {
+    Emptied,
+    Opened(T),
+}
+
+impl<T> Change<T> {
+    fn opened(self) -> Option<T> {
+        match self {
+            Self::Emptied => None,
+            Self::Opened(source) => Some(source),
+        }
+    }
+}
+
+/// `None` if the parameter is as it was.
+fn change_of<T>(name: &str, old: &str, new: &str, open: impl FnOnce(&str) -> Result<T>) -> Result<Option<Change<T>>> {
+    let change = (old != new).then(|| if new.is_empty() { Ok(Change::Emptied) } else { open(new).map(Change::Opened) });
+    Ok(change.transpose().map_err(|error| format!("{name} {} cannot be used: {error}", quoted(new)))?)
 }
 
 fn load(path: &str) -> Result<OccupancyMap> {

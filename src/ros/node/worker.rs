@@ -1,13 +1,14 @@
-//! The thread that owns the navigator, and so the map and every search.
+//! The thread that owns the navigator, and so the map.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 
 use super::costmap::Feed;
-use super::inbox::{Input, Job, JobState};
+use super::errands::Errands;
+use super::inbox::{Input, View, Work};
 use super::outputs::Outputs;
-use crate::navigator::{Backlog, GRACE, Navigator};
+use crate::navigator::{Host, Navigator};
 use crate::ros::runtime::{Result, lock};
 
 /// Keeps the diagnostics current.
@@ -17,15 +18,14 @@ struct Worker {
     navigator: Navigator,
     outputs: Outputs,
     costmap: Feed,
-    /// The job in hand, with how long it may keep inputs waiting. That doubles each time, so it always finishes.
-    job: Option<(Job, Duration)>,
+    errands: Errands,
 }
 
 /// The receiver completes when the worker has stopped in good order, and fails if it panicked.
 pub fn spawn(navigator: Navigator, outputs: Outputs, costmap: Feed) -> Result<oneshot::Receiver<()>> {
     let (stopped, receiver) = oneshot::channel();
     std::thread::Builder::new().name("worker".into()).spawn(move || {
-        Worker { navigator, outputs, costmap, job: None }.run();
+        Worker { navigator, outputs, costmap, errands: Errands::default() }.run();
         stopped.send(()).ok();
     })?;
     Ok(receiver)
@@ -34,42 +34,41 @@ pub fn spawn(navigator: Navigator, outputs: Outputs, costmap: Feed) -> Result<on
 impl Worker {
     fn run(&mut self) {
         let shared = self.outputs.shared.clone();
-        while let Some((inputs, job)) = shared.inbox.take(self.time_to_sleep(), self.job.is_none()) {
-            for input in inputs {
-                match input {
-                    Input::Event(event) => self.navigator.handle(event, &mut self.outputs),
-                    Input::Command(command) => command(&mut self.navigator, &mut self.outputs),
-                }
-            }
-            self.navigator.frame().clone_into(&mut lock(&shared.map_frame));
-            lock(&shared.health).lack = self.navigator.start(shared.now()).err();
-            self.navigator.step(&mut self.outputs);
-            lock(&shared.health).sensor_warning = self.navigator.sensor_warning(&self.outputs);
-            if let Some((job, patience)) = self.job.take().or(job.map(|job| (job, GRACE))) {
-                self.work_on(job, patience);
-            }
-            self.costmap.copy_a_slice(&self.navigator, shared.now());
+        // A follower may still have the path of a node that was killed.
+        self.outputs.publish(self.navigator.frame(), &[]);
+        while let Some(work) = shared.inbox.take(self.time_to_sleep(), self.errands.has_room()) {
+            self.work_on(work);
         }
         self.navigator.cancel("the node is shutting down", &mut self.outputs);
     }
 
-    fn time_to_sleep(&self) -> Duration {
-        if self.job.is_some() {
-            return Duration::ZERO;
+    fn work_on(&mut self, Work { inputs, looks, job }: Work) {
+        let Self { navigator, outputs, costmap, errands } = self;
+        for input in inputs {
+            match input {
+                Input::Event(event) => navigator.handle(event, outputs),
+                Input::Command(command) => command(navigator, outputs),
+            }
         }
-        let tick = self.navigator.next_step_in().unwrap_or(IDLE_TICK);
-        self.costmap.due_in(&self.navigator).map_or(tick, |due| due.min(tick))
+        navigator.frame().clone_into(&mut lock(&outputs.shared.map_frame));
+        outputs.shape = navigator.robot().shape;
+        navigator.step(outputs);
+
+        let (now, locator, scene) = (outputs.clock(), navigator.locator(), navigator.planner().scene());
+        let lack = navigator.lack(now);
+        let view = View { scene, locator: &locator, frame: navigator.frame(), lack: lack.as_ref(), now };
+        looks.into_iter().for_each(|look| look(&view));
+        lock(&outputs.shared.health).note_state(locator.start(now).err(), lack, navigator.warning(now));
+
+        if let Some(errand) = job.and_then(|job| job(navigator, outputs)) {
+            errands.run(errand, navigator, outputs);
+        }
+        errands.start_side_threads(navigator, outputs);
+        costmap.copy_a_slice(navigator, now);
     }
 
-    fn work_on(&mut self, mut job: Job, patience: Duration) {
-        let (shared, began) = (self.outputs.shared.clone(), Instant::now());
-        let mut keep_going = || match shared.inbox.backlog() {
-            Backlog::Empty => true,
-            Backlog::Changes | Backlog::Orders => began.elapsed() < patience,
-            Backlog::Stop => false,
-        };
-        if job(&mut self.navigator, &mut self.outputs, &mut keep_going) == JobState::Interrupted {
-            self.job = Some((job, if began.elapsed() < patience { patience } else { patience * 2 }));
-        }
+    fn time_to_sleep(&self) -> Duration {
+        let tick = self.navigator.next_step_in().unwrap_or(IDLE_TICK);
+        self.costmap.due_in(&self.navigator).map_or(tick, |due| due.min(tick))
     }
 }

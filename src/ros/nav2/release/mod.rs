@@ -1,0 +1,42 @@
+//! Conversions between one Nav2 release's messages and the `contract`. `build.rs` picks the release.
+//!
+//! Each file implements the contract's traits, and has `follow_path_goal`, `follow_path_failure` and, if there is such
+//! a service, `CostService`. A new release is a file here, a rule in `build.rs` and a folder in
+//! `scripts/local-ros/releases`.
+
+/// Makes a service one that clears an area. Its response is empty, unless a conversion is given.
+macro_rules! clearing {
+    ($name:ident, |$request:ident| $area:expr) => {
+        clearing!($name, |$request| $area, |_success| Default::default());
+    };
+    ($name:ident, |$request:ident| $area:expr, |$success:ident| $response:expr) => {
+        impl Service for $name::Service {
+            type Question = ClearedArea;
+            type Reply = bool;
+
+            fn question($request: Self::Request) -> ClearedArea {
+                $area
+            }
+
+            fn response($success: bool) -> Self::Response {
+                $response
+            }
+        }
+    };
+}
+
+#[cfg(nav2_release = "humble")]
+mod humble;
+#[cfg(nav2_release = "jazzy")]
+mod jazzy;
+#[cfg(nav2_release = "lyrical")]
+mod lyrical;
+#[cfg(not(nav2_release = "lyrical"))]
+mod until_jazzy;
+
+#[cfg(nav2_release = "humble")]
+pub use humble::*;
+#[cfg(nav2_release = "jazzy")]
+pub use jazzy::*;
+#[cfg(nav2_release = "lyrical")]
+pub use lyrical::*;
