@@ -1,7 +1,7 @@
 //! The parameters as the small settings types of the modules that use them.
 
 use super::Params;
-use crate::cost::CostSettings;
+use crate::cost::{CostSettings, Falloff};
 use crate::motion::MotionSettings;
 use crate::robot::{Robot, Shape, Steering};
 
@@ -26,6 +26,7 @@ impl Params {
             allow_unknown: self.allow_unknown,
             inflate_unknown: self.inflate_unknown,
             map_is_costmap: self.map_is_costmap,
+            falloff: Falloff::Exponential,
         }
     }
 

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::distance::{ByEnvelope, ByTables, Gap, OVERHANG, RowInflater};
-use super::model::CostModel;
+use super::model::{CostModel, Falloff};
 use super::{CostGrid, LETHAL};
 use crate::map::{Cell, Region, UNKNOWN};
 use crate::world::{Sighting, World, Zones};
@@ -72,7 +72,10 @@ impl Layers<'_> {
                     *gap = above.min(*below);
                 }
                 let costs = &mut grid.costs[geometry.row_span(region, y)];
-                self.own_costs(region, y, costs);
+                match self.model.settings.falloff {
+                    Falloff::Exponential => self.own_costs(region, y, costs),
+                    Falloff::Linear => costs.fill(0),
+                }
                 inflater.inflate(simd, &row, margin, costs);
             }
             grid.classify_tiles(Region { min: Cell::new(region.min.x, first), end: Cell::new(region.end.x, end) });

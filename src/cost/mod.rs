@@ -5,6 +5,7 @@
 
 mod costmap;
 mod distance;
+mod distance_field;
 mod grid;
 mod inflate;
 mod model;
@@ -14,8 +15,9 @@ mod tiles;
 
 pub use costmap::Change;
 pub(crate) use costmap::Costmap;
+pub(crate) use distance_field::DistanceField;
 pub use grid::{CostGrid, INSCRIBED, LETHAL, MAX_PASSABLE, step_cost};
-pub(crate) use model::CostSettings;
+pub(crate) use model::{CostSettings, Falloff};
 pub use scan::{Laser, Ray, Scan};
 pub use terrain::Terrain;
 pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts};

@@ -20,6 +20,16 @@ pub(crate) struct CostSettings {
     pub allow_unknown: bool,
     pub inflate_unknown: bool,
     pub map_is_costmap: bool,
+    pub falloff: Falloff,
+}
+
+/// How cost falls with the distance from an obstacle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Falloff {
+    /// By `cost_scaling_factor`, on top of each cell's own cost.
+    Exponential,
+    /// Evenly to 0 at `inflation_radius`, and no cell has a cost of its own. So the grid holds distances.
+    Linear,
 }
 
 impl CostSettings {
@@ -92,6 +102,8 @@ impl CostModel {
         let metres = cells * self.resolution;
         if cells == 0.0 {
             LETHAL
+        } else if self.settings.falloff == Falloff::Linear {
+            (252.0 * (1.0 - metres / inflation_radius)).ceil() as u8
         } else if metres <= inscribed_radius + SLACK {
             INSCRIBED
         } else if metres <= inflation_radius + SLACK {

@@ -1,0 +1,118 @@
+//! How far the nearest obstacle is from any place, and exactly which cells are obstacles.
+
+use super::{CostSettings, Costmap, Falloff, LETHAL, MAX_PASSABLE};
+use crate::map::{OCCUPIED, Region};
+use crate::world::World;
+
+const WORD: usize = u64::BITS as usize;
+
+/// Distances in cells, up to a cap, kept in step with the world.
+#[derive(Clone)]
+pub(crate) struct DistanceField {
+    costmap: Costmap,
+    /// The cells of distance that a unit of the costmap stands for.
+    unit: f32,
+    /// A bit for each obstacle, row by row.
+    obstacles: Vec<u64>,
+    words_a_row: usize,
+}
+
+impl CostSettings {
+    /// Settings with the same obstacles, inflated from scratch even if the map comes inflated.
+    pub fn uninflated(self) -> Self {
+        match self.map_is_costmap {
+            true => Self { map_is_costmap: false, free_threshold: 0, lethal_threshold: OCCUPIED, ..self },
+            false => self,
+        }
+    }
+
+    /// Those of a distance field to the same obstacles, up to `cap` metres.
+    pub fn for_distances(self, cap: f64) -> Self {
+        let inflates_unknown = self.inflates_unknown();
+        Self {
+            inscribed_radius: 0.0,
+            inflation_radius: cap,
+            cost_scaling_factor: 0.0,
+            free_threshold: 0,
+            allow_unknown: !inflates_unknown,
+            inflate_unknown: inflates_unknown,
+            falloff: Falloff::Linear,
+            ..self.uninflated()
+        }
+    }
+}
+
+impl DistanceField {
+    /// `settings` come from [`CostSettings::for_distances`].
+    pub fn new(world: &World, settings: CostSettings) -> Self {
+        let geometry = world.map().geometry();
+        let words_a_row = geometry.width().div_ceil(WORD);
+        let mut field = Self {
+            costmap: Costmap::new(world, settings),
+            unit: (settings.inflation_radius / geometry.resolution() / f64::from(MAX_PASSABLE)) as f32,
+            obstacles: vec![0; words_a_row * geometry.height()],
+            words_a_row,
+        };
+        field.note_obstacles(geometry.bounds());
+        field
+    }
+
+    pub fn settings(&self) -> &CostSettings {
+        self.costmap.settings()
+    }
+
+    /// Takes in a change of the world within these regions.
+    pub fn refresh(&mut self, world: &World, changed: &[Region]) {
+        self.costmap.refresh(world, changed);
+        changed.iter().for_each(|region| self.note_obstacles(region.intersection(world.map().geometry().bounds())));
+    }
+
+    /// The distances of the four cell centres around a place, interpolated. Whole numbers are centres, and a place
+    /// off the map counts as the nearest on it.
+    ///
+    /// The true distance's square is at least this one's less a half.
+    #[inline(always)]
+    pub fn distance(&self, x: f32, y: f32) -> f32 {
+        let grid = self.costmap.grid();
+        let (width, height) = (grid.geometry().width(), grid.geometry().height());
+        let (x, y) = (x.max(0.0).min((width - 1) as f32), y.max(0.0).min((height - 1) as f32));
+        let (column, row) = (x as u32 as usize, y as u32 as usize);
+        let (right, up) = (usize::from(column + 1 < width), if row + 1 < height { width } else { 0 });
+        let near = &grid.costs()[row * width + column..][..=up + right];
+        let between = |low: f32, high: f32, part: f32| low + (high - low) * part;
+        let along = |first: usize| between(near[first].into(), near[first + right].into(), x - column as f32);
+        (f32::from(MAX_PASSABLE) - between(along(0), along(up), y - row as f32)) * self.unit
+    }
+
+    /// The most by which [`distance`](Self::distance) falls short for want of precision.
+    pub fn precision(&self) -> f32 {
+        3.0 * self.unit
+    }
+
+    /// Whether a row of the map has an obstacle in the columns from `first` to `last`, which are on the map.
+    #[inline(always)]
+    pub fn has_obstacle(&self, row: usize, first: usize, last: usize) -> bool {
+        let words = &self.obstacles[row * self.words_a_row..][first / WORD..=last / WORD];
+        let (from_first, up_to_last) = (u64::MAX << (first % WORD), u64::MAX >> (WORD - 1 - last % WORD));
+        match *words {
+            [only] => only & from_first & up_to_last != 0,
+            [head, ref middle @ .., tail] => {
+                (head & from_first) | (tail & up_to_last) != 0 || middle.iter().any(|&word| word != 0)
+            }
+            [] => false,
+        }
+    }
+
+    fn note_obstacles(&mut self, region: Region) {
+        let grid = self.costmap.grid();
+        let width = grid.geometry().width();
+        for row in region.rows().filter(|_| !region.is_empty()).map(|row| row as usize) {
+            for word in region.min.x as usize / WORD..(region.end.x as usize).div_ceil(WORD) {
+                let costs = &grid.costs()[row * width..][word * WORD..width.min((word + 1) * WORD)];
+                let has_any = costs.iter().fold(0, |most, &cost| most.max(cost)) == LETHAL;
+                let bits = || costs.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost == LETHAL));
+                self.obstacles[row * self.words_a_row + word] = if has_any { bits() } else { 0 };
+            }
+        }
+    }
+}
