@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gridway::cost::CostGrid;
 use gridway::map::{Cell, Pose};
 use gridway::search::tiled::{InstructionSet, TiledSearch, Unsolved};
-use gridway::search::{CellPath, Components, Outcome, unwatched};
+use gridway::search::{Algorithm, CellPath, Components, Connectivity, GridSearch, Heuristic, Outcome, unwatched};
 use gridway::{Params, Status};
 
 use crate::oracle::{self, assert_close};
@@ -33,7 +33,12 @@ fn random_grid(random: &mut Rng) -> CostGrid {
 
 /// The route, which every instruction set must agree on to the cell.
 fn route(grid: &CostGrid, start: Cell, goal: Cell, cost_weight: f64, is_guided: bool) -> Result<CellPath, Unsolved> {
-    let on = |set| TiledSearch::new(cost_weight, is_guided, set).unwrap().route(grid, start, goal, &mut || true);
+    let algorithm = if is_guided { Algorithm::AStar } else { Algorithm::Dijkstra };
+    route_by(&GridSearch { algorithm, cost_weight, ..Params::default().grid_search() }, grid, start, goal)
+}
+
+fn route_by(search: &GridSearch, grid: &CostGrid, start: Cell, goal: Cell) -> Result<CellPath, Unsolved> {
+    let on = |set| TiledSearch::running(search, set).unwrap().route(grid, start, goal, &mut || true);
     let widest = on(InstructionSet::widest());
     for &set in &InstructionSet::available()[1..] {
         assert_eq!(on(set), widest, "on {}", set.name);
@@ -121,9 +126,13 @@ fn a_route_through_more_tiles_than_are_cached_is_read_back() {
 }
 
 #[test]
-fn a_route_too_long_for_32_bits_is_not_taken_for_none() {
+fn a_route_too_long_for_32_bits_goes_on_in_64() {
     let grid = grid_of(601, 601, |x, y| if serpentine(601)(x, y) { 254 } else { 200 });
-    assert_eq!(route(&grid, Cell::new(0, 0), Cell::new(600, 600), 2.0, true), Err(Unsolved::OutOfRange));
+    let (start, goal) = (Cell::new(0, 0), Cell::new(600, 600));
+    let path = route(&grid, start, goal, 2.0, true).unwrap();
+    assert_close(cost_of(&grid, &path, 2.0), oracle::least_cost(&grid, start, goal, 2.0).unwrap(), start);
+    let greedy = GridSearch { algorithm: Algorithm::Greedy, ..Params::default().grid_search() };
+    assert_eq!(route_by(&greedy, &grid, start, goal), Ok(path));
 }
 
 #[test]
@@ -145,4 +154,81 @@ fn extreme_cost_weights_are_optimal_too() {
             oracle::least_cost(planner.costs().unwrap(), Cell::new(0, 0), Cell::new(49, 30), cost_weight).unwrap();
         assert_close(planner.plan(at(0.5, 0.5), at(49.5, 30.5)).grid_cost, least, cost_weight);
     }
+}
+
+#[test]
+fn every_option_keeps_its_promise() {
+    let mut routes = 0;
+    for seed in 0..1500 {
+        let mut random = Rng::with_seed(seed);
+        let grid = random_grid(&mut random);
+        let [start, goal] = [(); 2].map(|()| random_cell(&mut random, grid.geometry()));
+        let algorithms = [Algorithm::AStar, Algorithm::Dijkstra, Algorithm::WeightedAStar, Algorithm::Greedy];
+        let any = 10_f64.powf(random.f64() * 9.0 - 6.0);
+        let search = GridSearch {
+            algorithm: random.choice(algorithms).unwrap(),
+            heuristic: random.choice(Heuristic::ALL).unwrap(),
+            heuristic_weight: random.choice([1.0, 1.05, 1.5, 4.0, 1000.0]).unwrap(),
+            connectivity: random.choice(Connectivity::ALL).unwrap(),
+            cost_weight: random.choice([2.0, 0.0, 1000.0, any, any]).unwrap(),
+        };
+        let plain = GridSearch { algorithm: Algorithm::Dijkstra, ..search }.run(&grid, start, goal, unwatched);
+        let (tiled, Outcome::Found(least)) = (route_by(&search, &grid, start, goal), plain) else {
+            assert_eq!(route_by(&search, &grid, start, goal), Err(Unsolved::NoRoute), "seed {seed}");
+            continue;
+        };
+        let path = tiled.unwrap_or_else(|unsolved| panic!("seed {seed}, {search:?}: {unsolved}"));
+        assert_eq!((path.corners()[0], path.end()), (start, goal));
+        let is_straight = |run: &[Cell]| run[0].x == run[1].x || run[0].y == run[1].y;
+        assert!(search.connectivity == Connectivity::Eight || path.corners().windows(2).all(is_straight));
+        let overestimate = if search.heuristic.is_admissible(search.connectivity) { 1.0 } else { 2_f64.sqrt() };
+        let promise = match search.algorithm {
+            Algorithm::Dijkstra => 1.0,
+            Algorithm::AStar => overestimate,
+            Algorithm::WeightedAStar => overestimate * search.heuristic_weight,
+            _ => f64::MAX,
+        };
+        let cost = cost_of(&grid, &path, search.cost_weight) * grid.geometry().resolution();
+        assert!(cost <= least.cost * 1.0001 * promise, "seed {seed}, {search:?}: {cost} for {}", least.cost);
+        routes += 1;
+    }
+    assert!(routes > 700, "only {routes} routes were compared");
+}
+
+#[test]
+fn the_cost_to_go_is_the_least_from_any_cell() {
+    let mut costs = 0;
+    for seed in 0..150 {
+        let mut random = Rng::with_seed(seed);
+        let grid = random_grid(&mut random);
+        let [start, goal] = [(); 2].map(|()| random_cell(&mut random, grid.geometry()));
+        let cost_weight = random.choice([2.0, 2.0, 0.0, 0.001, 777.7]).unwrap();
+        let mut search = TiledSearch::new(cost_weight, true, InstructionSet::widest()).unwrap();
+        assert_eq!(search.cost_to_go(&grid, start), None, "it has no goal yet");
+        if search.aim(&grid, start, goal).is_err() {
+            continue;
+        }
+        let mut cell = start;
+        for _ in 0..16 {
+            let least = grid.is_passable(cell).then(|| oracle::least_cost(&grid, cell, goal, cost_weight)).flatten();
+            let found = search.cost_to_go(&grid, cell);
+            assert_eq!(found.is_some(), least.is_some(), "seed {seed}");
+            if let Some((found, least)) = found.zip(least) {
+                assert_close(f64::from(found), least, seed);
+                costs += 1;
+            }
+            let near = cell.offset(random.i32(-4..5), random.i32(-4..5));
+            cell = if random.u8(..4) == 0 { random_cell(&mut random, grid.geometry()) } else { near };
+        }
+    }
+    assert!(costs > 700, "only {costs} costs were compared");
+}
+
+#[test]
+fn distances_that_lead_nowhere_are_reported() {
+    let mut search = TiledSearch::new(2.0, true, InstructionSet::widest()).unwrap();
+    let (start, goal) = (Cell::new(0, 0), Cell::new(60, 0));
+    assert_eq!(search.least_cost(&grid_of(61, 1, |_, _| 0), start, goal, &mut || true), Ok(60.0));
+    let changed_unannounced = grid_of(61, 1, |x, _| if x == 20 { 254 } else { 0 });
+    assert_eq!(search.route(&changed_unannounced, start, goal, &mut || true), Err(Unsolved::Inconsistent));
 }

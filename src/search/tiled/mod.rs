@@ -1,15 +1,19 @@
-//! The vector engine that `astar` and `dijkstra` run on: a best-first search over tiles.
+//! The vector engine that `astar`, `dijkstra`, `weighted_astar` and `greedy` run on: a best-first search over tiles.
 //!
-//! [`TiledSearch`] keeps tiles of 16 x 16 cells in its open list, each keyed by the least `g + h`
+//! [`TiledSearch`] keeps tiles of 16 x 16 cells in its open list, each under the least key (`guide`)
 //! among the border cells that a neighbour has lowered. A visit relaxes the whole tile with vector
 //! instructions (`sweep`, or `uniform` where all cells cost the same) and queues the neighbours in
-//! turn. It ends when the least key reaches the target's distance, which with a consistent
-//! heuristic is exact. All of it is in whole numbers (`weights`), so every CPU finds the same route.
+//! turn. It ends when the least key reaches the target's distance, which with an admissible
+//! heuristic is exact. All of it is in whole numbers (`weights`, `distance`), so every CPU finds the same route.
 //!
 //! It searches from the goal, so that it can go on after the robot has moved or costs have changed
-//! (`repair`).
+//! (`repair`), and can tell the cost to go from any other cell.
 
+mod distance;
 mod field;
+mod guide;
+mod instructions;
+mod kernel;
 mod lanes;
 mod repair;
 mod sweep;
@@ -18,59 +22,29 @@ mod uniform;
 mod visit;
 mod weights;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use fearless_simd::Level;
-
-use self::field::{Field, NONE};
-use self::lanes::{FAR, LIMIT};
-use self::weights::{Octile, Weights};
-use super::CellPath;
-use crate::cost::{CostGrid, TILE_STRIDE, Tile};
+use self::guide::Guide;
+pub use self::instructions::InstructionSet;
+use self::kernel::{Halt, Kernel};
+use self::weights::Weights;
+use super::{Algorithm, CellPath, Connectivity, GridSearch, Heuristic};
+use crate::cost::{Change, CostGrid, TILE_STRIDE};
 use crate::map::{Cell, Region};
 
-/// Visits between two looks at the clock; some tens of microseconds.
-const VISITS_PER_POLL: u32 = 128;
-
-/// A set of vector instructions that this CPU has.
-#[derive(Clone, Copy, Debug)]
-pub struct InstructionSet {
-    pub name: &'static str,
-    level: Level,
-}
-
-impl InstructionSet {
-    /// Every set that this CPU can run, the widest first.
-    pub fn available() -> Vec<Self> {
-        let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let sets = [
-            ("avx512", best.as_avx512().map(Level::Avx512)),
-            ("avx2", best.as_avx2().map(Level::Avx2)),
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            ("baseline", Some(Level::baseline())),
-        ];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let sets = [(if cfg!(target_arch = "aarch64") { "neon" } else { "baseline" }, Some(best))];
-        sets.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
-    }
-
-    pub fn widest() -> Self {
-        Self::available()[0]
-    }
-}
-
 /// Why a tiled search has no route to give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unsolved {
+    /// An end is blocked, or the two are cut off from each other.
+    #[error("there is no route")]
     NoRoute,
+    /// `keep_going` said no.
+    #[error("the search was stopped")]
     Stopped,
-    /// The route is too dear for 32 bits. The plain search has no such limit.
-    OutOfRange,
+    /// A fault in the search, or costs that changed without its being told.
+    #[error("the tiled search's distances do not lead to the goal")]
+    Inconsistent,
 }
 
-/// An optimal 8-connected search on a cost grid, which keeps its memory between searches.
+/// A best-first search on a cost grid, which keeps its memory between searches.
 ///
 /// ```
 /// use gridway::cost::CostGrid;
@@ -81,53 +55,93 @@ pub enum Unsolved {
 /// let mut search = TiledSearch::new(2.0, true, InstructionSet::widest()).expect("an ordinary weight");
 /// let path = search.route(&grid, Cell::new(1, 1), Cell::new(31, 1), &mut || true).expect("an open grid");
 /// assert_eq!(path.corners(), [Cell::new(1, 1), Cell::new(31, 1)]);
+/// assert_eq!(search.cost_to_go(&grid, Cell::new(31, 33)), Some(32.0));
 /// # Ok::<(), gridway::map::MapError>(())
 /// ```
 pub struct TiledSearch {
-    level: Level,
-    weights: Weights,
-    heuristic: Octile,
-    field: Field,
-    /// A key in the high half and the node, inverted, in the low.
-    open: BinaryHeap<Reverse<u64>>,
-    source: Cell,
-    source_tile: Tile,
-    target: Cell,
-    is_resumable: bool,
-    are_keys_current: bool,
-    has_stale: bool,
-    /// The last route read back, with its weight and its nodes.
-    traced: Option<(u32, CellPath, Vec<usize>)>,
-    tiles_visited: u64,
+    /// The search in progress, unless `wide` is resumable. `None` for weights that 32 bits have no room for.
+    narrow: Option<Kernel<u32>>,
+    wide: Kernel<u64>,
+    /// The cell lengths in a unit of distance.
+    unit: f32,
+}
+
+/// Asks the kernel in use, and the wide one if the narrow one runs out of bits.
+macro_rules! ask {
+    ($search:expr, $kernel:ident => $question:expr) => {{
+        let Self { narrow, wide, .. } = $search;
+        let answer = match narrow.as_mut().filter(|narrow| narrow.is_resumable) {
+            Some($kernel) => match $question {
+                Err(Halt::Overflow) => {
+                    wide.take_over($kernel);
+                    None
+                }
+                answer => Some(answer),
+            },
+            None => None,
+        };
+        let $kernel = wide;
+        answer.unwrap_or_else(|| $question).map_err(|halt| match halt {
+            Halt::Unsolved(unsolved) => unsolved,
+            // The dearest route on the largest map fits in 64 bits.
+            Halt::Overflow => Unsolved::Inconsistent,
+        })
+    }};
 }
 
 impl TiledSearch {
-    /// A* if `is_guided`, else Dijkstra. `None` if `cost_weight` is too extreme for whole numbers.
+    /// 8-connected A* if `is_guided`, else Dijkstra. `None` if `cost_weight` is beyond the parameter's range.
     pub fn new(cost_weight: f64, is_guided: bool, instructions: InstructionSet) -> Option<Self> {
-        let weights = Weights::new(cost_weight)?;
+        let algorithm = if is_guided { Algorithm::AStar } else { Algorithm::Dijkstra };
+        let (heuristic, connectivity) = (Heuristic::Auto, Connectivity::Eight);
+        Self::running(
+            &GridSearch { algorithm, heuristic, heuristic_weight: 1.0, connectivity, cost_weight },
+            instructions,
+        )
+    }
+
+    /// The tiled form of a search. `None` for an algorithm that has none, or a weight beyond its parameter's range.
+    pub fn running(search: &GridSearch, InstructionSet { level, .. }: InstructionSet) -> Option<Self> {
+        let weights = Weights::new(search.cost_weight, search.connectivity)?;
+        let narrow_guide = Guide::new(search, weights).filter(|_| weights.are_narrow());
         Some(Self {
-            level: instructions.level,
-            weights,
-            heuristic: if is_guided { weights.octile(0) } else { Octile::default() },
-            field: Field::default(),
-            open: BinaryHeap::new(),
-            source: Cell::default(),
-            source_tile: Tile { x: 0, y: 0 },
-            target: Cell::default(),
-            is_resumable: false,
-            are_keys_current: false,
-            has_stale: false,
-            traced: None,
-            tiles_visited: 0,
+            narrow: narrow_guide.map(|guide| Kernel::new(level, weights, guide)),
+            wide: Kernel::new(level, weights, Guide::new(search, weights)?),
+            unit: 1.0 / weights.straight.base as f32,
         })
+    }
+
+    /// Whether its routes are the cheapest. Those of a weighted, greedy or overestimating search need not be.
+    pub fn is_exact(&self) -> bool {
+        self.wide.guide.is_exact
     }
 
     /// Makes the next search start from nothing. Needed before a search on another grid.
     pub fn forget(&mut self) {
-        self.is_resumable = false;
+        self.narrow.iter_mut().for_each(|narrow| narrow.is_resumable = false);
+        self.wide.is_resumable = false;
     }
 
-    /// A cheapest route between two cells. It builds on the last search if that had the same goal.
+    /// Notes that the costs in a region of the grid may have changed.
+    pub fn costs_changed(&mut self, grid: &CostGrid, change: Change) {
+        self.narrow.iter_mut().for_each(|narrow| narrow.costs_changed(grid, change));
+        self.wide.costs_changed(grid, change);
+    }
+
+    /// Sets the two ends without searching yet. What is known stays if the goal is the last one.
+    pub fn aim(&mut self, grid: &CostGrid, start: Cell, goal: Cell) -> Result<(), Unsolved> {
+        if !grid.is_passable(start) || !grid.is_passable(goal) {
+            return Err(Unsolved::NoRoute);
+        }
+        self.wide.is_resumable &= self.wide.source == goal;
+        match self.narrow.as_mut().filter(|narrow| !self.wide.is_resumable && narrow.spans(grid)) {
+            Some(narrow) => narrow.aim(grid, start, goal),
+            None => self.wide.aim(grid, start, goal),
+        }
+        Ok(())
+    }
+
+    /// A route between two cells. It builds on the last search if that had the same goal.
     pub fn route(
         &mut self,
         grid: &CostGrid,
@@ -136,10 +150,10 @@ impl TiledSearch {
         keep_going: &mut dyn FnMut() -> bool,
     ) -> Result<CellPath, Unsolved> {
         self.aim(grid, start, goal)?;
-        self.solve(grid, keep_going).map(|(_, path)| path.clone())
+        ask!(self, kernel => kernel.route(grid, keep_going))
     }
 
-    /// The cost of [`route`](Self::route) in cell lengths, within 1e-4, and mostly without reading it back.
+    /// The cost of an exact [`route`](Self::route) in cell lengths, within 1e-4, and mostly without reading it back.
     pub fn least_cost(
         &mut self,
         grid: &CostGrid,
@@ -148,92 +162,42 @@ impl TiledSearch {
         keep_going: &mut dyn FnMut() -> bool,
     ) -> Result<f64, Unsolved> {
         self.aim(grid, start, goal)?;
-        let weight = if self.has_stale { self.solve(grid, keep_going)?.0 } else { self.advance(grid, keep_going)? };
-        Ok(f64::from(weight) / f64::from(self.weights.straight.base))
+        ask!(self, kernel => kernel.least_cost(grid, keep_going))
+    }
+
+    /// The cost from any cell to the last goal, in cell lengths. `None` if there is no route, or no goal.
+    ///
+    /// The search goes on only as far as the answer needs, still guided toward the last start. That is all of the
+    /// goal's region for a passable cell outside it.
+    #[inline]
+    pub fn cost_to_go(&mut self, grid: &CostGrid, cell: Cell) -> Option<f32> {
+        if !grid.geometry().contains(cell) {
+            return None;
+        }
+        let narrow = self.narrow.as_ref().filter(|narrow| narrow.is_resumable);
+        match narrow.and_then(|narrow| narrow.settled_distance(grid, cell)) {
+            Some(distance) => Some(distance as f32 * self.unit),
+            None => self.search_on(grid, cell),
+        }
+    }
+
+    fn search_on(&mut self, grid: &CostGrid, cell: Cell) -> Option<f32> {
+        let has_goal = self.wide.is_resumable || self.narrow.as_ref().is_some_and(|narrow| narrow.is_resumable);
+        if !has_goal || !grid.is_passable(cell) {
+            return None;
+        }
+        let unit = self.unit;
+        ask!(self, kernel => kernel.distance(grid, cell).map(|distance| distance as f32 * unit)).ok()
     }
 
     /// The cells of the tiles visited for the first time since this was last called.
     pub fn take_expanded(&mut self) -> u64 {
-        std::mem::take(&mut self.tiles_visited) * (TILE_STRIDE * TILE_STRIDE) as u64
+        let narrow = self.narrow.as_mut().map_or(0, |narrow| std::mem::take(&mut narrow.tiles_visited));
+        (narrow + std::mem::take(&mut self.wide.tiles_visited)) * (TILE_STRIDE * TILE_STRIDE) as u64
     }
 
     /// The tiles that the search has visited. Those at the map's edge may hang over it.
     pub fn visited(&self) -> impl Iterator<Item = Region> {
-        self.field.nodes.iter().filter(|node| self.is_resumable && node.is_visited).map(|node| node.tile.region())
-    }
-
-    fn aim(&mut self, grid: &CostGrid, start: Cell, goal: Cell) -> Result<(), Unsolved> {
-        if !grid.is_passable(start) || !grid.is_passable(goal) {
-            return Err(Unsolved::NoRoute);
-        }
-        let longest_side = grid.geometry().width().max(grid.geometry().height()) as u64 + TILE_STRIDE as u64;
-        if longest_side * u64::from(self.heuristic.straight + self.heuristic.aside) >= u64::from(FAR) {
-            return Err(Unsolved::OutOfRange);
-        }
-        if !self.is_resumable || goal != self.source {
-            self.field.clear(grid);
-            (self.source, self.source_tile) = (goal, grid.home_tile(goal));
-            (self.is_resumable, self.are_keys_current, self.has_stale, self.traced) = (true, false, false, None);
-            let node = self.field.touch(grid, self.source_tile).ok_or(Unsolved::NoRoute)?;
-            self.field.nodes[node].is_reset = true;
-        }
-        if start != self.target {
-            (self.target, self.are_keys_current, self.traced) = (start, false, None);
-        }
-        Ok(())
-    }
-
-    fn solve(&mut self, grid: &CostGrid, keep_going: &mut dyn FnMut() -> bool) -> Result<(u32, &CellPath), Unsolved> {
-        let traced = loop {
-            let weight = self.advance(grid, keep_going)?;
-            let is_fresh = |nodes: &[usize]| nodes.iter().all(|&node| !self.field.nodes[node].is_stale);
-            let known = self.traced.take().filter(|(known, _, nodes)| *known == weight && is_fresh(nodes));
-            match known.or_else(|| self.trace(grid, weight).map(|(path, nodes)| (weight, path, nodes))) {
-                Some(traced) => break traced,
-                None if self.has_stale => self.repair(),
-                // Exact distances always lead downhill, but the plain search is a better answer than a panic.
-                None => return Err(Unsolved::OutOfRange),
-            }
-        };
-        let (weight, path, _) = self.traced.insert(traced);
-        Ok((*weight, path))
-    }
-
-    /// Visits tiles until the target's distance is final, and returns it.
-    fn advance(&mut self, grid: &CostGrid, keep_going: &mut dyn FnMut() -> bool) -> Result<u32, Unsolved> {
-        if !std::mem::replace(&mut self.are_keys_current, true) {
-            self.open.clear();
-            for node in 0..self.field.nodes.len() {
-                if self.field.nodes[node].key != NONE || self.field.nodes[node].is_reset {
-                    self.requeue(node);
-                }
-            }
-        }
-        let target_tile = grid.home_tile(self.target);
-        let mut best = self.field.find(grid, target_tile).map_or(FAR, |node| self.distance_in(grid, node, self.target));
-        let mut visits = 0_u32;
-        while let Some(&Reverse(entry)) = self.open.peek() {
-            let (key, node) = ((entry >> 32) as u32, !(entry as u32) as usize);
-            if key >= best.min(LIMIT) {
-                return if best < LIMIT { Ok(best) } else { Err(Unsolved::OutOfRange) };
-            }
-            if visits.is_multiple_of(VISITS_PER_POLL) && !keep_going() {
-                return Err(Unsolved::Stopped);
-            }
-            self.open.pop();
-            visits += 1;
-            if self.field.nodes[node].key == key {
-                self.visit(grid, node);
-                if self.field.nodes[node].tile == target_tile {
-                    best = self.distance_in(grid, node, self.target);
-                }
-            }
-        }
-        let mut distances = self.field.nodes.iter().flat_map(|node| node.sides.as_flattened());
-        match best {
-            ..LIMIT => Ok(best),
-            FAR if !distances.any(|distance| (LIMIT..FAR).contains(distance)) => Err(Unsolved::NoRoute),
-            _ => Err(Unsolved::OutOfRange),
-        }
+        self.narrow.iter().flat_map(Kernel::visited).chain(self.wide.visited())
     }
 }

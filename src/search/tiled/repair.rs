@@ -4,11 +4,12 @@
 //! behind it too low, but they are still lower bounds. So a route that avoids every changed tile is
 //! optimal as it stands, and distances are thrown away only when the route runs into one.
 
-use super::TiledSearch;
-use super::lanes::FAR;
+use super::distance::Distance;
+use super::field::Node;
+use super::kernel::Kernel;
 use crate::cost::{Change, CostGrid};
 
-impl TiledSearch {
+impl<D: Distance> Kernel<D> {
     /// Notes that the costs in a region of the grid may have changed.
     pub fn costs_changed(&mut self, grid: &CostGrid, change: Change) {
         if !self.is_resumable {
@@ -28,23 +29,33 @@ impl TiledSearch {
     /// Forgets every distance that may have come through a changed tile.
     pub(super) fn repair(&mut self) {
         let stale = self.field.nodes.iter().filter(|node| node.is_stale);
-        let least_of = |node: &super::field::Node| match node.tile == self.source_tile {
-            true => 0,
-            false => node.sides.as_flattened().iter().fold(FAR, |least, &distance| least.min(distance)),
+        let least_of = |node: &Node<D>| match node.tile == self.source_tile {
+            true => D::ZERO,
+            false => node.sides.as_flattened().iter().fold(D::FAR, |least, &distance| least.min(distance)),
         };
-        let doubtful = stale.map(least_of).min().unwrap_or(FAR);
+        let doubtful = stale.map(least_of).min().unwrap_or(D::FAR);
+        for index in 0..self.field.nodes.len() {
+            if std::mem::take(&mut self.field.nodes[index].is_stale) {
+                self.reset(index);
+            }
+        }
+        self.has_stale = false;
+        self.forget_from(doubtful);
+    }
+
+    /// Forgets every distance from `doubtful` up.
+    pub(super) fn forget_from(&mut self, doubtful: D) {
         for index in 0..self.field.nodes.len() {
             let node = &mut self.field.nodes[index];
-            let mut is_wiped = std::mem::take(&mut node.is_stale) || (doubtful == 0 && node.tile == self.source_tile);
+            let mut is_wiped = doubtful == D::ZERO && node.tile == self.source_tile;
             for distance in node.sides.as_flattened_mut() {
-                is_wiped |= (doubtful..FAR).contains(distance);
-                *distance = if *distance < doubtful { *distance } else { FAR };
+                is_wiped |= (doubtful..D::FAR).contains(distance);
+                *distance = if *distance < doubtful { *distance } else { D::FAR };
             }
             if is_wiped {
                 self.reset(index);
             }
         }
-        self.has_stale = false;
     }
 
     fn reset(&mut self, node: usize) {

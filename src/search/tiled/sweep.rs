@@ -3,25 +3,39 @@
 //! A row takes its three moves from the row before in one vector step, and its sideways moves in a
 //! scan. Only the rows next to a change are looked at, so a second visit costs little.
 
-use fearless_simd::{prelude::*, u8x16, u16x16};
+use fearless_simd::{prelude::*, u8x16, u8x64, u16x16, u32x16};
 
-use super::lanes::{FAR, LAST, Lanes, Line, ramp, spread};
+use super::distance::{Distance, Lanes};
+use super::field::Interior;
+use super::lanes::{LAST, ramp, spread};
 use super::weights::Weights;
 use crate::cost::{MAX_PASSABLE, TILE_SIDE, TileCosts};
 
-/// The distance of every cell of a tile, row by row.
-#[derive(Clone)]
-#[repr(align(64))]
-pub(super) struct Interior(pub [Line; TILE_SIDE]);
+/// A tile's costs column by column. A sweep gains most along its own direction, so it runs the way that the search does.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(simd: S, costs: &mut TileCosts) {
+    let bytes = costs.as_flattened_mut();
+    let quarter = |index: usize| u8x64::from_slice(simd, &bytes[64 * index..][..64]);
+    let mut quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
+    // A perfect shuffle rotates the eight bits of each byte's place by one.
+    for _ in 0..4 {
+        let [a, b, c, d] = quarters;
+        let ((a, b), (c, d)) = (a.interleave(c), b.interleave(d));
+        quarters = [a, b, c, d];
+    }
+    for (quarter, bytes) in quarters.into_iter().zip(bytes.chunks_exact_mut(64)) {
+        quarter.store_slice(bytes);
+    }
+}
 
 /// Carries the new distances in the rows `unsettled` (a bit each) through the tile.
 /// The first sweep should run the way that the search does.
 #[inline(always)]
-pub(super) fn relax<S: Simd>(
+pub(super) fn relax<S: Simd, D: Distance>(
     simd: S,
     weights: Weights,
     costs: &TileCosts,
-    Interior(distances): &mut Interior,
+    Interior(distances): &mut Interior<D>,
     unsettled: u16,
     is_upward: bool,
 ) {
@@ -33,8 +47,8 @@ pub(super) fn relax<S: Simd>(
         let mut return_sources = 0_u16;
         while sources != 0 {
             let mut at = sources.trailing_zeros() as usize & LAST;
-            let mut row = Row::new(simd, weights, &costs[at ^ flip]);
-            let mut values = Lanes::load_array_ref(simd, &distances[at ^ flip]);
+            let mut row = Row::<S, D>::new(simd, weights, &costs[at ^ flip]);
+            let mut values = D::Lanes::load(simd, &distances[at ^ flip]);
             let mut is_new = unsettled >> at & 1 != 0;
             loop {
                 if is_new {
@@ -43,15 +57,15 @@ pub(super) fn relax<S: Simd>(
                         values = row.settle(weights, values);
                         return_sources |= 1 << (LAST - at);
                     }
-                    values.store_array(&mut distances[at ^ flip]);
+                    distances[at ^ flip] = values.line();
                 }
                 if at == LAST {
                     break;
                 }
-                let next = Row::new(simd, weights, &costs[(at + 1) ^ flip]);
-                let old = Lanes::load_array_ref(simd, &distances[(at + 1) ^ flip]);
+                let next = Row::<S, D>::new(simd, weights, &costs[(at + 1) ^ flip]);
+                let old = D::Lanes::load(simd, &distances[(at + 1) ^ flip]);
                 values = row.step_to(&next, weights, values, old);
-                is_new = (unsettled >> (at + 1) & 1 != 0) | values.simd_eq(old).any_false();
+                is_new = (unsettled >> (at + 1) & 1 != 0) | values.differs(old);
                 if !is_new {
                     break;
                 }
@@ -67,21 +81,21 @@ pub(super) fn relax<S: Simd>(
 }
 
 /// One row's costs, as the steps into and out of it need them.
-struct Row<S: Simd> {
+struct Row<S: Simd, D: Distance> {
     bytes: u8x16<S>,
     /// `FAR` in blocked lanes, else 0.
-    blocked: Lanes<S>,
-    straight: Lanes<S>,
-    diagonal: Lanes<S>,
+    blocked: D::Lanes<S>,
+    straight: u32x16<S>,
+    diagonal: u32x16<S>,
 }
 
-impl<S: Simd> Row<S> {
+impl<S: Simd, D: Distance> Row<S, D> {
     #[inline(always)]
     fn new(simd: S, weights: Weights, bytes: &[u8; TILE_SIDE]) -> Self {
-        let costs = Lanes::from_fn(simd, |lane| bytes[lane].into());
+        let costs = u32x16::from_fn(simd, |lane| bytes[lane].into());
         Self {
             bytes: u8x16::load_array_ref(simd, bytes),
-            blocked: (Lanes::splat(simd, MAX_PASSABLE.into()) - costs) & FAR,
+            blocked: Lanes::far_where(u32x16::splat(simd, MAX_PASSABLE.into()) - costs),
             straight: costs * weights.straight.per_cost,
             diagonal: costs * weights.diagonal.per_cost,
         }
@@ -89,13 +103,14 @@ impl<S: Simd> Row<S> {
 
     /// The best of the three moves into each cell of the next row, and of its `old` distance.
     #[inline(always)]
-    fn step_to(&self, next: &Self, weights: Weights, values: Lanes<S>, old: Lanes<S>) -> Lanes<S> {
-        let straight = (values + (self.straight + next.straight + weights.straight.base)) | next.blocked;
+    fn step_to(&self, next: &Self, weights: Weights, values: D::Lanes<S>, old: D::Lanes<S>) -> D::Lanes<S> {
+        let straight = (values + Lanes::widened(self.straight + next.straight + weights.straight.base)) | next.blocked;
         // A diagonal passes the cell ahead of where it leaves and the cell behind where it arrives.
-        let arriving = from_beside((values + self.diagonal) | next.blocked);
-        let diagonal = (arriving + (next.diagonal + weights.diagonal.base)) | (self.blocked | next.blocked);
+        let arriving = Self::from_beside((values + Lanes::widened(self.diagonal)) | next.blocked);
+        let diagonal =
+            (arriving + Lanes::widened(next.diagonal + weights.diagonal.base)) | (self.blocked | next.blocked);
         // The diagonals are ready last, and the next row waits for this.
-        straight.min(old).min(diagonal)
+        straight.least(old).least(diagonal)
     }
 
     /// Whether two diagonals by way of the next row could beat two steps along this one. If not,
@@ -107,36 +122,38 @@ impl<S: Simd> Row<S> {
     }
 
     #[inline(always)]
-    fn gains_sideways(&self, weights: Weights, values: Lanes<S>) -> bool {
-        let arriving = from_beside(values + self.straight) + (self.straight + weights.straight.base);
-        (arriving | self.blocked).min(values).simd_eq(values).any_false()
+    fn gains_sideways(&self, weights: Weights, values: D::Lanes<S>) -> bool {
+        let arriving = Self::from_beside(values + Lanes::widened(self.straight))
+            + Lanes::widened(self.straight + weights.straight.base);
+        (arriving | self.blocked).least(values).differs(values)
     }
 
     /// Takes every sideways move within the row.
     #[inline(always)]
-    fn settle(&self, weights: Weights, values: Lanes<S>) -> Lanes<S> {
-        let simd = values.simd;
+    fn settle(&self, weights: Weights, values: D::Lanes<S>) -> D::Lanes<S> {
+        let simd = values.token();
         let costs = u16x16::from_fn(simd, |lane| self.bytes[lane].into());
         let sums = running_sum(costs);
-        let along = widen(sums + sums - costs) * weights.straight.per_cost + ramp(simd, weights.straight.base);
+        let along = widen(sums + sums - costs) * weights.straight.per_cost + ramp(simd) * weights.straight.base;
 
         let open = self.bytes.simd_le(MAX_PASSABLE).to_bitmask();
         let run_starts = open & !(open << 1);
         // With one run of open cells, whatever leaks out of it lands on blocked cells and is masked.
         let spread = if run_starts & run_starts.wrapping_sub(1) == 0 {
-            spread(values, along, None)
+            spread::<S, D>(values, along, None)
         } else {
             let blocked_so_far = running_sum((costs + (255 - u16::from(MAX_PASSABLE))) >> 8);
-            spread(values, along, Some(widen(blocked_so_far)))
+            spread::<S, D>(values, along, Some(widen(blocked_so_far)))
         };
-        (spread | self.blocked).min(FAR)
+        (spread | self.blocked).least(Lanes::all(simd, D::FAR))
     }
-}
 
-/// The lesser of each lane's two neighbours.
-#[inline(always)]
-fn from_beside<S: Simd>(values: Lanes<S>) -> Lanes<S> {
-    values.shift_elements_left::<1>(FAR).min(values.shift_elements_right::<1>(FAR))
+    /// The lesser of each lane's two neighbours.
+    #[inline(always)]
+    fn from_beside(values: D::Lanes<S>) -> D::Lanes<S> {
+        let [before, after] = values.neighbours();
+        before.least(after)
+    }
 }
 
 #[inline(always)]
@@ -148,7 +165,7 @@ fn running_sum<S: Simd>(mut values: u16x16<S>) -> u16x16<S> {
 }
 
 #[inline(always)]
-fn widen<S: Simd>(values: u16x16<S>) -> Lanes<S> {
+fn widen<S: Simd>(values: u16x16<S>) -> u32x16<S> {
     let (low, high) = values.simd.widen_u16x16(values);
     values.simd.combine_u32x8(low, high)
 }

@@ -1,7 +1,10 @@
 //! Reading the route back from the distances, so that no parents need be stored.
 
-use super::TiledSearch;
+use super::distance::Distance;
+use super::field::Interior;
+use super::kernel::Kernel;
 use super::lanes::LAST;
+use super::uniform::Approach;
 use super::weights::Octile;
 use crate::cost::{CostGrid, MAX_PASSABLE};
 use crate::map::Cell;
@@ -9,15 +12,23 @@ use crate::search::CellPath;
 
 const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
+/// A route that was read back.
+pub(super) struct Traced<D> {
+    pub distance: D,
+    pub path: CellPath,
+    /// The nodes that it runs through.
+    pub nodes: Vec<usize>,
+}
+
 /// The route so far, downhill from the target.
-struct Descent {
+struct Descent<D> {
     path: CellPath,
-    distance: u32,
+    distance: D,
     /// The last step. Keeping to it while that is as cheap as any leaves few corners to smooth.
     heading: (i32, i32),
 }
 
-impl Descent {
+impl<D> Descent<D> {
     fn go(&mut self, heading: (i32, i32), steps: i32) {
         if steps > 0 {
             self.heading = heading;
@@ -26,13 +37,13 @@ impl Descent {
     }
 }
 
-impl TiledSearch {
-    /// The route from the target, which is `distance` from the source, and the nodes that it runs
-    /// through. `None` if that distance rests on costs that have changed.
-    pub(super) fn trace(&mut self, grid: &CostGrid, distance: u32) -> Option<(CellPath, Vec<usize>)> {
+impl<D: Distance> Kernel<D> {
+    /// The route from the target, which is `distance` from the source. `None` if that distance rests on costs
+    /// that have changed. After a weighted or greedy search the route may turn out cheaper.
+    pub(super) fn trace(&mut self, grid: &CostGrid, distance: D) -> Option<Traced<D>> {
         let mut descent = Descent { path: CellPath::new(self.target), distance, heading: STEPS[0] };
         let mut nodes = Vec::with_capacity(32);
-        while descent.distance > 0 {
+        while descent.distance > D::ZERO {
             // A cell on a border lies in several tiles, and one of them gave it its distance.
             let cell = descent.path.end();
             let ahead = grid.home_tile(Cell::new(
@@ -50,10 +61,10 @@ impl TiledSearch {
             })?;
             nodes.push(node);
         }
-        Some((descent.path, nodes))
+        Some(Traced { distance, path: descent.path, nodes })
     }
 
-    fn descend_uniform(&self, index: usize, octile: Octile, descent: &mut Descent) {
+    fn descend_uniform(&self, index: usize, octile: Octile, descent: &mut Descent<D>) {
         let node = &self.field.nodes[index];
         let (cell, corner) = (descent.path.end(), node.tile.corner());
         let (x, y) = (cell.x - corner.x, cell.y - corner.y);
@@ -71,14 +82,14 @@ impl TiledSearch {
         let steps = room(x, dx).min(room(y, dy));
         if steps > 0 && [x + dx * steps, y + dy * steps].iter().any(|&at| at == 0 || at == last) {
             let there = on_border(x + dx * steps, y + dy * steps);
-            if there + octile.across(dx * steps, dy * steps) == descent.distance {
+            if there + D::from(octile.across(dx * steps, dy * steps)) <= descent.distance {
                 descent.distance = there;
                 return descent.go((dx, dy), steps);
             }
         }
 
-        let (distance, side, lane) = self.best_entry(index, octile, x, y);
-        if distance != descent.distance {
+        let Approach { distance, side, lane } = self.approach(index, octile, x, y);
+        if distance > descent.distance {
             return;
         }
         descent.distance = node.sides[side as usize][lane];
@@ -86,8 +97,11 @@ impl TiledSearch {
         let (dx, dy) = (entry_x as i32 - x, entry_y as i32 - y);
         let diagonals = dx.abs().min(dy.abs());
         let straight = if dx.abs() > dy.abs() { (dx.signum(), 0) } else { (0, dy.signum()) };
-        let mut legs = [((dx.signum(), dy.signum()), diagonals), (straight, dx.abs().max(dy.abs()) - diagonals)];
-        if straight == descent.heading {
+        let mut legs = match self.weights.has_diagonals {
+            true => [((dx.signum(), dy.signum()), diagonals), (straight, dx.abs().max(dy.abs()) - diagonals)],
+            false => [((dx.signum(), 0), dx.abs()), ((0, dy.signum()), dy.abs())],
+        };
+        if legs[1].0 == descent.heading {
             legs.reverse();
         }
         for (heading, steps) in legs {
@@ -95,18 +109,20 @@ impl TiledSearch {
         }
     }
 
-    fn descend_mixed(&mut self, grid: &CostGrid, node: usize, descent: &mut Descent) {
+    fn descend_mixed(&mut self, grid: &CostGrid, node: usize, descent: &mut Descent<D>) {
         let tile = self.field.nodes[node].tile;
         let weights = self.weights;
-        let distances = &self.settled(grid, node).0;
+        let (node, Interior(distances)) = self.relaxed(grid, node);
+        let turns = &STEPS[..if weights.has_diagonals { 8 } else { 4 }];
         let costs = grid.tile_costs(tile);
         let (cell, corner) = (descent.path.end(), tile.corner());
         let (mut x, mut y) = ((cell.x - corner.x) as usize, (cell.y - corner.y) as usize);
-        let step = |x: usize, y: usize, distance: u32, (dx, dy): (i32, i32)| {
+        let step = |x: usize, y: usize, distance: D, (dx, dy): (i32, i32)| {
             let (to_x, to_y) = (x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize));
-            let there = *distances.get(to_y)?.get(to_x)?;
+            let (lane, line) = node.oriented(to_x, to_y);
+            let there = *distances.get(line)?.get(lane)?;
             let weight = if dx == 0 || dy == 0 { weights.straight } else { weights.diagonal };
-            let is_downhill = there + weight.between(costs[y][x], costs[to_y][to_x]) == distance;
+            let is_downhill = there + D::from(weight.between(costs[y][x], costs[to_y][to_x])) <= distance;
             (is_downhill && costs[y][to_x].max(costs[to_y][x]) <= MAX_PASSABLE).then_some((to_x, to_y, there))
         };
         let mut heading = descent.heading;
@@ -123,7 +139,7 @@ impl TiledSearch {
             {
                 return;
             }
-            let Some(turn) = STEPS.into_iter().find(|&turn| step(x, y, descent.distance, turn).is_some()) else {
+            let Some(turn) = turns.iter().copied().find(|&turn| step(x, y, descent.distance, turn).is_some()) else {
                 return;
             };
             heading = turn;

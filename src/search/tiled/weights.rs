@@ -3,12 +3,15 @@
 use std::f64::consts::SQRT_2;
 
 use crate::cost::MAX_PASSABLE;
+use crate::search::Connectivity;
 
 /// How far apart the relative errors of any two steps may be. A route that is cheapest in whole
 /// numbers is then within this fraction of the true least cost.
 const MAX_SPREAD: f64 = 6e-5;
-/// The dearest step. A route through every cell of a tile must fit in the room above `LIMIT`.
-const MAX_STEP: f64 = (1 << 20) as f64;
+/// The dearest step. A row of them must fit in 32 bits.
+const MAX_STEP: f64 = (1 << 27) as f64;
+/// The dearest step with distances of 32 bits. A route through every cell of a tile must fit in the room above `LIMIT`.
+const MAX_NARROW_STEP: u32 = 1 << 20;
 
 /// A step between cells of costs `a` and `b` weighs `base + per_cost * (a + b)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,15 +34,33 @@ pub(super) struct Weights {
     /// How much cheaper a cell must be than the one beside it for two diagonals by way of it to beat
     /// two straight steps through the other.
     pub steep_drop: u8,
+    pub has_diagonals: bool,
 }
 
 impl Weights {
+    /// `None` for a `cost_weight` beyond the parameter's range.
+    pub fn new(cost_weight: f64, connectivity: Connectivity) -> Option<Self> {
+        let weights = Self::with_diagonals(cost_weight)?;
+        if connectivity == Connectivity::Eight {
+            return Some(weights);
+        }
+        // A diagonal that weighs as much as the dearest way round by two straight steps never gains anything.
+        let StepWeight { base, per_cost } = weights.straight;
+        let diagonal = StepWeight { base: 2 * (base + per_cost * u32::from(MAX_PASSABLE)), per_cost };
+        Some(Self { diagonal, steep_drop: u8::MAX, has_diagonals: false, ..weights })
+    }
+
+    /// Whether distances of 32 bits have room for these weights.
+    pub fn are_narrow(self) -> bool {
+        let dearest = if self.has_diagonals { self.diagonal } else { self.straight };
+        dearest.between(MAX_PASSABLE, MAX_PASSABLE) < MAX_NARROW_STEP
+    }
+
     /// The smallest weights that are close enough, as they leave the most room for long routes.
-    /// `None` for a `cost_weight` so extreme that there are none.
-    pub fn new(cost_weight: f64) -> Option<Self> {
+    fn with_diagonals(cost_weight: f64) -> Option<Self> {
         let dearest = 1.0 + cost_weight;
         let candidates = (1..).map(|size| match f64::from(size) {
-            base if cost_weight == 0.0 => (base, 0.0),
+            base if cost_weight < MAX_SPREAD / 2.0 => (base, 0.0),
             per_cost => ((504.0 * per_cost / cost_weight).round(), per_cost),
         });
         candidates.take_while(|(base, per_cost)| SQRT_2 * (base + 504.0 * per_cost) < MAX_STEP).find_map(
@@ -57,7 +78,7 @@ impl Weights {
                 let scales = scales.as_flattened();
                 let is_close = scales.iter().all(|a| scales.iter().all(|b| a / b <= 1.0 + MAX_SPREAD));
                 let steep_drop = (f64::from(diagonal.base - straight.base) / per_cost) as u8;
-                is_close.then_some(Self { straight, diagonal, steep_drop })
+                is_close.then_some(Self { straight, diagonal, steep_drop, has_diagonals: true })
             },
         )
     }
@@ -66,7 +87,7 @@ impl Weights {
     #[inline(always)]
     pub fn octile(self, cost: u8) -> Octile {
         let straight = self.straight.between(cost, cost);
-        Octile { straight, aside: self.diagonal.between(cost, cost) - straight }
+        Octile { straight, aside: (self.diagonal.between(cost, cost) - straight).min(straight) }
     }
 }
 

@@ -1,0 +1,258 @@
+//! The two widths of whole number that distances are kept in, and sixteen of either as one vector.
+//!
+//! 32 bits serve nearly every search. 64 bits take over for long routes and extreme weights.
+
+use std::fmt::Debug;
+use std::ops::{Add, BitOr, Sub};
+
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16, u64x8};
+
+use crate::cost::TILE_SIDE;
+
+/// Distances along one row or side of a tile.
+pub(super) type Line<D> = [D; TILE_SIDE];
+
+pub(super) trait Distance:
+    Copy + Ord + Debug + Add<Output = Self> + Sub<Output = Self> + From<u32> + Into<u64> + TryFrom<u64>
+{
+    type Lanes<S: Simd>: Lanes<S, Self>;
+    /// A key and a node in one number, which orders the open list.
+    type Entry: Copy + Ord;
+
+    const ZERO: Self;
+    /// No route is known. As the top bit, it can be set with an `or`, and sums above it do not wrap.
+    const FAR: Self;
+    /// Distances beyond this are too near [`FAR`](Self::FAR) to be extended across a tile.
+    const LIMIT: Self;
+    const MAX: Self;
+
+    /// Among equal keys the newest node goes first: it is the furthest along.
+    fn entry(self, node: usize) -> Self::Entry;
+    fn key_and_node(entry: Self::Entry) -> (Self, usize);
+}
+
+macro_rules! impl_distance {
+    ($number:ty, $lanes:ident, $entry:ty) => {
+        impl Distance for $number {
+            type Lanes<S: Simd> = $lanes<S>;
+            type Entry = $entry;
+
+            const ZERO: Self = 0;
+            const FAR: Self = 1 << (Self::BITS - 1);
+            const LIMIT: Self = Self::FAR - Self::FAR / 8;
+            const MAX: Self = <$number>::MAX;
+
+            #[inline(always)]
+            fn entry(self, node: usize) -> $entry {
+                <$entry>::from(self) << 32 | <$entry>::from(!(node as u32))
+            }
+
+            #[inline(always)]
+            fn key_and_node(entry: $entry) -> (Self, usize) {
+                ((entry >> 32) as Self, !(entry as u32) as usize)
+            }
+        }
+    };
+}
+impl_distance!(u32, u32x16, u64);
+impl_distance!(u64, WideLanes, u128);
+
+/// Sixteen distances. Of 32 bits they are one register with AVX-512, two with AVX2, four with NEON.
+pub(super) trait Lanes<S: Simd, D>:
+    Copy + Add<Output = Self> + Sub<Output = Self> + BitOr<Output = Self>
+{
+    fn token(self) -> S;
+    fn load(simd: S, line: &Line<D>) -> Self;
+    fn line(self) -> Line<D>;
+    fn all(simd: S, distance: D) -> Self;
+    fn each(simd: S, of_lane: impl Fn(usize) -> D) -> Self;
+    fn widened(values: u32x16<S>) -> Self;
+    fn scaled(counts: u32x16<S>, by: D) -> Self;
+    fn truncated(values: f32x16<S>) -> Self;
+    /// `FAR` in the lanes whose top bit is set, else 0.
+    fn far_where(flags: u32x16<S>) -> Self;
+    fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self;
+    fn least(self, other: Self) -> Self;
+    fn least_lane(self) -> D;
+    /// The least of the `estimates` in the lanes that differ from `other`.
+    fn least_changed(self, other: Self, estimates: Self) -> D;
+    /// One bit for each lane that differs.
+    fn differences(self, other: Self) -> u16;
+    fn differs(self, other: Self) -> bool;
+    fn reversed(self) -> Self;
+    /// Each lane's neighbour before it and after it; `FAR` past the ends.
+    fn neighbours(self) -> [Self; 2];
+}
+
+impl<S: Simd> Lanes<S, u32> for u32x16<S> {
+    #[inline(always)]
+    fn token(self) -> S {
+        self.simd
+    }
+    #[inline(always)]
+    fn load(simd: S, line: &Line<u32>) -> Self {
+        Self::load_array_ref(simd, line)
+    }
+    #[inline(always)]
+    fn line(self) -> Line<u32> {
+        self.to_array()
+    }
+    #[inline(always)]
+    fn all(simd: S, distance: u32) -> Self {
+        Self::splat(simd, distance)
+    }
+    #[inline(always)]
+    fn each(simd: S, of_lane: impl Fn(usize) -> u32) -> Self {
+        Self::from_fn(simd, of_lane)
+    }
+    #[inline(always)]
+    fn widened(values: u32x16<S>) -> Self {
+        values
+    }
+    #[inline(always)]
+    fn scaled(counts: u32x16<S>, by: u32) -> Self {
+        counts * by
+    }
+    #[inline(always)]
+    fn truncated(values: f32x16<S>) -> Self {
+        values.to_int()
+    }
+    #[inline(always)]
+    fn far_where(flags: u32x16<S>) -> Self {
+        flags & u32::FAR
+    }
+    #[inline(always)]
+    fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self {
+        mask.select(if_set, otherwise)
+    }
+    #[inline(always)]
+    fn least(self, other: Self) -> Self {
+        self.min(other)
+    }
+    #[inline(always)]
+    fn least_lane(self) -> u32 {
+        self.reduce_min()
+    }
+    #[inline(always)]
+    fn least_changed(self, other: Self, estimates: Self) -> u32 {
+        self.simd_eq(other).select(Self::splat(self.simd, u32::MAX), estimates).reduce_min()
+    }
+    #[inline(always)]
+    fn differences(self, other: Self) -> u16 {
+        !(self.simd_eq(other).to_bitmask() as u16)
+    }
+    #[inline(always)]
+    fn differs(self, other: Self) -> bool {
+        self.simd_eq(other).any_false()
+    }
+    #[inline(always)]
+    fn reversed(self) -> Self {
+        self.reverse()
+    }
+    #[inline(always)]
+    fn neighbours(self) -> [Self; 2] {
+        [self.shift_elements_right::<1>(u32::FAR), self.shift_elements_left::<1>(u32::FAR)]
+    }
+}
+
+/// Sixteen distances of 64 bits: the first eight and the last.
+#[derive(Clone, Copy)]
+pub(super) struct WideLanes<S: Simd>(u64x8<S>, u64x8<S>);
+
+macro_rules! impl_operator {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<S: Simd> $operator for WideLanes<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0), self.1.$method(other.1))
+            }
+        }
+    )*};
+}
+impl_operator!(Add add, Sub sub, BitOr bitor);
+
+impl<S: Simd> Lanes<S, u64> for WideLanes<S> {
+    #[inline(always)]
+    fn token(self) -> S {
+        self.0.simd
+    }
+    #[inline(always)]
+    fn load(simd: S, line: &Line<u64>) -> Self {
+        Self(u64x8::from_slice(simd, &line[..8]), u64x8::from_slice(simd, &line[8..]))
+    }
+    #[inline(always)]
+    fn line(self) -> Line<u64> {
+        let mut line = [0; TILE_SIDE];
+        self.0.store_slice(&mut line[..8]);
+        self.1.store_slice(&mut line[8..]);
+        line
+    }
+    #[inline(always)]
+    fn all(simd: S, distance: u64) -> Self {
+        Self(u64x8::splat(simd, distance), u64x8::splat(simd, distance))
+    }
+    #[inline(always)]
+    fn each(simd: S, of_lane: impl Fn(usize) -> u64) -> Self {
+        Self(u64x8::from_fn(simd, &of_lane), u64x8::from_fn(simd, |lane| of_lane(lane + 8)))
+    }
+    #[inline(always)]
+    fn widened(values: u32x16<S>) -> Self {
+        let (first, last) = values.simd.widen_u32x16(values);
+        Self(first, last)
+    }
+    #[inline(always)]
+    fn scaled(counts: u32x16<S>, by: u64) -> Self {
+        let Self(first, last) = Self::widened(counts);
+        Self(first * by, last * by)
+    }
+    #[inline(always)]
+    fn truncated(values: f32x16<S>) -> Self {
+        Self::each(values.simd, |lane| values[lane] as u64)
+    }
+    #[inline(always)]
+    fn far_where(flags: u32x16<S>) -> Self {
+        let Self(first, last) = Self::widened(flags & u32::FAR);
+        Self(first << 32, last << 32)
+    }
+    #[inline(always)]
+    fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self {
+        let zero = u32x16::splat(if_set.token(), 0);
+        let Self(first, last) = Self::widened(mask.select(zero, zero + 1));
+        Self(first.simd_eq(0).select(if_set.0, otherwise.0), last.simd_eq(0).select(if_set.1, otherwise.1))
+    }
+    #[inline(always)]
+    fn least(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.min(other.1))
+    }
+    #[inline(always)]
+    fn least_lane(self) -> u64 {
+        self.0.min(self.1).reduce_min()
+    }
+    #[inline(always)]
+    fn least_changed(self, other: Self, estimates: Self) -> u64 {
+        let none = u64x8::splat(self.token(), u64::MAX);
+        Self(self.0.simd_eq(other.0).select(none, estimates.0), self.1.simd_eq(other.1).select(none, estimates.1))
+            .least_lane()
+    }
+    #[inline(always)]
+    fn differences(self, other: Self) -> u16 {
+        !((self.0.simd_eq(other.0).to_bitmask() | self.1.simd_eq(other.1).to_bitmask() << 8) as u16)
+    }
+    #[inline(always)]
+    fn differs(self, other: Self) -> bool {
+        (self.0.simd_eq(other.0) & self.1.simd_eq(other.1)).any_false()
+    }
+    #[inline(always)]
+    fn reversed(self) -> Self {
+        Self(self.1.reverse(), self.0.reverse())
+    }
+    #[inline(always)]
+    fn neighbours(self) -> [Self; 2] {
+        let far = u64x8::splat(self.token(), u64::FAR);
+        [
+            Self(far.slide::<7>(self.0), self.0.slide::<7>(self.1)),
+            Self(self.0.slide::<1>(self.1), self.1.slide::<1>(far)),
+        ]
+    }
+}

@@ -1,0 +1,89 @@
+//! What orders the open list: the key of a border cell, for each best-first algorithm and heuristic.
+
+use std::f64::consts::SQRT_2;
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::distance::{Distance, Lanes};
+use super::lanes::Offsets;
+use super::weights::Weights;
+use crate::search::{Algorithm, Connectivity, GridSearch, Heuristic};
+
+/// A heuristic, times its weight, in the unit of the distances.
+#[derive(Clone, Copy, Debug)]
+enum Estimate<D> {
+    /// So much for each cell along the longer axis, and along the shorter.
+    Linear {
+        long: D,
+        short: D,
+    },
+    Euclidean {
+        unit: f32,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Guide<D> {
+    estimate: Estimate<D>,
+    /// The key is the estimate alone, and the first route found is the answer.
+    pub is_greedy: bool,
+    /// The estimate never exceeds the distance, so what the search settles is the least.
+    pub is_exact: bool,
+}
+
+impl<D: Distance> Guide<D> {
+    /// `None` for an algorithm that is not best-first from one end, or an estimate too large for `D`.
+    pub fn new(search: &GridSearch, weights: Weights) -> Option<Self> {
+        let weight = match search.algorithm {
+            Algorithm::Dijkstra => 0.0,
+            Algorithm::AStar | Algorithm::Greedy => 1.0,
+            Algorithm::WeightedAStar => search.heuristic_weight,
+            _ => return None,
+        };
+        let straight = f64::from(weights.straight.base);
+        let diagonal = f64::from(weights.diagonal.base).min((SQRT_2 * straight).round());
+        let linear = |short: f64| {
+            let whole = |weight: f64| D::try_from(weight as u64).ok();
+            Some(Estimate::Linear { long: whole(weight * straight)?, short: whole(weight * short)? })
+        };
+        let estimate = match (search.heuristic, search.connectivity) {
+            (Heuristic::Manhattan, _) | (Heuristic::Auto, Connectivity::Four) => linear(straight)?,
+            (Heuristic::Octile | Heuristic::Auto, _) => linear(diagonal - straight)?,
+            (Heuristic::Chebyshev, _) => linear(0.0)?,
+            // A little under, so that rounding never makes it overestimate.
+            (Heuristic::Euclidean, _) => {
+                Estimate::Euclidean { unit: (weight * straight.min(diagonal / SQRT_2) * (1.0 - 1e-6)) as f32 }
+            }
+        };
+        let is_greedy = search.algorithm == Algorithm::Greedy;
+        let is_admissible = weight == 0.0 || (weight <= 1.0 && search.heuristic.is_admissible(search.connectivity));
+        Some(Self { estimate, is_greedy, is_exact: is_admissible && !is_greedy })
+    }
+
+    /// The estimate for a cell `dx` and `dy` from the target.
+    #[inline(always)]
+    pub fn estimate(&self, dx: i32, dy: i32) -> u64 {
+        let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
+        let (far, near) = (dx.max(dy), dx.min(dy));
+        match self.estimate {
+            Estimate::Linear { long, short } => long.into() * u64::from(far) + short.into() * u64::from(near),
+            Estimate::Euclidean { unit } => (((far as f32).powi(2) + (near as f32).powi(2)).sqrt() * unit) as u64,
+        }
+    }
+
+    /// The keys of a line of cells with these distances, `across` from the target, whose lane `along` is level with it.
+    #[inline(always)]
+    pub fn keys<S: Simd>(&self, distances: D::Lanes<S>, along: i32, across: i32) -> D::Lanes<S> {
+        let offsets = Offsets::to(distances.token(), along, across);
+        let estimates = match self.estimate {
+            Estimate::Linear { long, short } => {
+                D::Lanes::scaled(offsets.long, long) + D::Lanes::scaled(offsets.short, short)
+            }
+            Estimate::Euclidean { unit } => {
+                let (far, near): (f32x16<S>, f32x16<S>) = (offsets.long.to_float(), offsets.short.to_float());
+                D::Lanes::truncated((far * far + near * near).sqrt() * unit)
+            }
+        };
+        if self.is_greedy { estimates } else { distances + estimates }
+    }
+}
