@@ -6,7 +6,7 @@ use crate::cost::CostGrid;
 use crate::map::Cell;
 use crate::motion::{Budget, Trace};
 use crate::search::tiled::{InstructionSet, TiledSearch, Unsolved};
-use crate::search::{Algorithm, CellPath, Connectivity, GridSearch, Heuristic, Outcome, Scores};
+use crate::search::{CellPath, GridSearch, Outcome, Scores};
 use crate::status::{Failure, Status};
 
 pub(super) struct Router {
@@ -16,13 +16,7 @@ pub(super) struct Router {
 
 impl Router {
     pub fn new(search: GridSearch, instructions: InstructionSet) -> Self {
-        let is_guided = match (search.algorithm, search.heuristic, search.connectivity) {
-            (Algorithm::AStar, Heuristic::Auto | Heuristic::Octile, Connectivity::Eight) => Some(true),
-            (Algorithm::Dijkstra, _, Connectivity::Eight) => Some(false),
-            _ => None,
-        };
-        let tiled = is_guided.and_then(|is_guided| TiledSearch::new(search.cost_weight, is_guided, instructions));
-        Self { plain: search, tiled }
+        Self { plain: search, tiled: TiledSearch::running(&search, instructions) }
     }
 
     /// Makes the next search start from nothing.
@@ -54,6 +48,9 @@ impl Router {
         [start, goal]: [Cell; 2],
         budget: &mut Budget,
     ) -> Result<Option<f64>, Failure> {
+        if !self.tiled.as_ref().is_some_and(TiledSearch::is_exact) {
+            return Ok(None);
+        }
         self.ask_tiled(budget, |tiled, keep_going| tiled.least_cost(grid, start, goal, keep_going))
     }
 
@@ -88,7 +85,13 @@ impl Router {
         budget.expanded += tiled.take_expanded();
         match answer {
             Err(Unsolved::Stopped) => Err(budget.spent()),
-            answer => Ok(answer.ok()),
+            Ok(answer) => Ok(Some(answer)),
+            // The ends are known to be connected, so no route is a fault as well.
+            Err(fault) => {
+                tiled.forget();
+                debug_assert!(false, "{fault}");
+                Err(Failure::new(Status::NoPath, format!("a fault in gridway, which should be reported: {fault}")))
+            }
         }
     }
 }
