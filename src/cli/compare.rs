@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::Error;
-use super::options::{Ends, MapArg};
+use super::options::{Ends, MapArg, parse_picture_path};
 use super::output::{Output, Progress, tell};
-use super::picture::{self, Canvas};
+use super::searched::Searched;
 use crate::map::Cell;
+use crate::picture::{Picture, Subject};
 use crate::search::Algorithm;
 use crate::{Params, Status};
 
@@ -24,14 +25,14 @@ pub(super) struct Args {
     #[command(flatten)]
     ends: Ends,
     /// Draw a panel for each algorithm, with the cells that it searched and its path
-    #[arg(long, value_name = "FILE.png", value_parser = picture::parse_path)]
+    #[arg(long, value_name = "FILE.png", value_parser = parse_picture_path)]
     image: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self, params: Params, out: &mut Output) -> Result<bool, Error> {
         let mut planner = self.map.planner(params.clone())?;
-        let blank = self.image.as_ref().and_then(|_| Canvas::new(&planner, PANEL_SIDE));
+        let (start, waypoints) = (self.ends.start, [self.ends.goal.into()]);
         let mut progress = Progress::new(Algorithm::ALL.len());
         let (mut plans, mut panels) = (Vec::new(), Vec::new());
         for algorithm in Algorithm::ALL {
@@ -41,17 +42,21 @@ impl Args {
                 continue;
             }
             planner.set_params(params);
-            let mut canvas = blank.clone();
-            let plan = planner.plan_traced(self.ends.start, self.ends.goal, &mut |cell: Cell, _| {
-                canvas.iter_mut().for_each(|canvas| canvas.mark_searched(cell.into()));
+            let mut searched = Searched::default();
+            let plan = planner.plan_traced(start, self.ends.goal, &mut |cell: Cell, _| {
+                self.image.iter().for_each(|_| searched.add(cell));
             });
-            panels.extend(canvas.map(|canvas| canvas.finish(self.ends, &plan)));
+            if self.image.is_some() {
+                let searched = &searched.regions();
+                let subject = Subject { searched, side: PANEL_SIDE, ..Subject::new(&plan, start, &waypoints) };
+                panels.extend(Picture::draw(planner.scene(), &subject));
+            }
             plans.push(plan);
             progress.step(|| Ok(()))?;
         }
         drop(progress);
         if let Some(path) = &self.image {
-            picture::save(&panels, path)?;
+            Picture::sheet(&panels).save(path)?;
         }
         out.plan_header("algorithm")?;
         for plan in &plans {

@@ -4,11 +4,13 @@ mod batch;
 mod compare;
 mod from_nav2;
 mod info;
+mod matrix;
 mod options;
 mod output;
-mod picture;
 mod plan;
 mod scen;
+mod searched;
+mod spreadsheet;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,6 +25,7 @@ Examples:
   gridway info maps/office.yaml
   gridway plan maps/office.yaml --start 1.5,7.5 --goal 22,13 --image plan.png
   gridway batch maps/warehouse.yaml maps/warehouse.tsv --set robot_radius=0.35 --json
+  gridway matrix maps/warehouse.yaml stations.csv
   gridway compare maps/office.yaml --start 1.5,7.5 --goal 22,13 --image compare.png
   gridway scen arena.map.scen
   gridway from-nav2 nav2_params.yaml
@@ -43,6 +46,7 @@ struct Cli {
 enum Command {
     Plan(plan::Args),
     Batch(batch::Args),
+    Matrix(matrix::Args),
     Compare(compare::Args),
     Scen(scen::Args),
     Info(info::Args),
@@ -56,6 +60,8 @@ enum Error {
     File(#[from] FileError),
     #[error(transparent)]
     Param(#[from] ParamError),
+    #[error(transparent)]
+    Request(#[from] crate::Failure),
     #[error("{0}")]
     Usage(&'static str),
     #[error("cannot write the output: {0}")]
@@ -93,6 +99,7 @@ fn run(Cli { command, options }: Cli) -> Result<bool, Error> {
     let succeeded = match command {
         Command::Plan(args) => args.run(options.params()?, &mut out),
         Command::Batch(args) => args.run(options.params()?, &mut out),
+        Command::Matrix(args) => args.run(options.params()?, &mut out),
         Command::Compare(args) => args.run(options.params()?, &mut out),
         Command::Scen(args) => args.run(options.params()?, &mut out),
         Command::Info(args) => args.run(&options.params()?, &mut out),

@@ -6,7 +6,8 @@ use super::{Error, output};
 use crate::config::ParamFile;
 use crate::input::FileError;
 use crate::map::{self, MAX_COORDINATE, Pose};
-use crate::{Params, Planner};
+use crate::picture::Picture;
+use crate::{Params, Planner, Waypoint};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -72,9 +73,11 @@ pub(super) struct MapArg {
 impl MapArg {
     /// A planner with this map, and the keepout zones that the parameters name.
     pub fn planner(&self, params: Params) -> Result<Planner, FileError> {
-        let keepout = (!params.keepout_file.is_empty()).then(|| map::load(params.keepout_file.as_ref())).transpose()?;
+        // The planner would say so too, but only as the status of each plan.
+        if !params.keepout_file.is_empty() {
+            map::load(params.keepout_file.as_ref())?;
+        }
         let mut planner = Planner::new(params);
-        planner.set_keepout(keepout);
         planner.set_map(map::load(&self.path)?);
         Ok(planner)
     }
@@ -88,6 +91,17 @@ pub(super) struct Ends {
     /// As for the start; the path ends with this heading
     #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = parse_pose)]
     pub goal: Pose,
+}
+
+/// Refuses another format before any work is done.
+pub(super) fn parse_picture_path(text: &str) -> Result<PathBuf, String> {
+    Picture::check_path(text.as_ref()).map(|()| text.into()).map_err(|error| error.cause)
+}
+
+/// Without a heading, the robot passes it as suits the path.
+pub(super) fn parse_waypoint(text: &str) -> Result<Waypoint, String> {
+    let pose = parse_pose(text)?;
+    Ok(if text.split(',').count() == 3 { pose.into() } else { pose.position.into() })
 }
 
 fn parse_pose(text: &str) -> Result<Pose, String> {

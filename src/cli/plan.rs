@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Error;
-use super::options::{Ends, MapArg};
+use super::options::{Ends, MapArg, parse_picture_path, parse_waypoint};
 use super::output::{Output, fallbacks};
-use super::picture::{self, Canvas};
+use super::searched::Searched;
+use crate::explain::{self, Explanation};
 use crate::map::Cell;
+use crate::picture::{Picture, Subject};
 use crate::search::Scores;
-use crate::{Params, Plan, Status};
-
-const PICTURE_SIDE: u32 = 1600;
+use crate::{Params, Plan, Status, Waypoint};
 
 /// Plan one path
 #[derive(clap::Args)]
@@ -25,11 +25,17 @@ pub(super) struct Args {
     map: MapArg,
     #[command(flatten)]
     ends: Ends,
-    /// Draw the map, its costs, the area searched and the path
-    #[arg(long, value_name = "FILE.png", value_parser = picture::parse_path)]
+    /// A waypoint on the way to the goal; may be repeated
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = parse_waypoint)]
+    via: Vec<Waypoint>,
+    /// Draw the map, its costs, the area searched and the path, or else why there is none
+    #[arg(long, value_name = "FILE.png", value_parser = parse_picture_path)]
     image: Option<PathBuf>,
+    /// Draw only the part of the map around the path
+    #[arg(long, requires = "image")]
+    crop: bool,
     /// Run the plain search, and list each cell that it expands with f, g and h in metres
-    #[arg(long)]
+    #[arg(long, conflicts_with = "via")]
     trace: bool,
 }
 
@@ -45,6 +51,8 @@ struct Expansion {
 struct Report<'a> {
     #[serde(flatten)]
     plan: &'a Plan,
+    #[serde(flatten)]
+    explanation: Option<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Vec<Expansion>>,
 }
@@ -52,23 +60,30 @@ struct Report<'a> {
 impl Args {
     pub fn run(self, params: Params, out: &mut Output) -> Result<bool, Error> {
         let mut planner = self.map.planner(params)?;
-        let mut canvas = self.image.as_ref().and_then(|_| Canvas::new(&planner, PICTURE_SIDE));
+        let Ends { start, goal } = self.ends;
+        let waypoints: Vec<_> = self.via.iter().copied().chain([goal.into()]).collect();
         // Kept until the search ends, so that a slow reader cannot use up the planning time.
         let mut trace = self.trace.then(Vec::new);
-        let Ends { start, goal } = self.ends;
-        let plan = if self.trace || (canvas.is_some() && !planner.runs_tiled()) {
+        let mut expanded = Searched::default();
+        let is_round = planner.params().robot().is_free_disc();
+        let shows_search = self.image.is_some() && self.via.is_empty() && is_round;
+        let plan = if self.trace || (shows_search && !planner.runs_tiled()) {
             planner.plan_traced(start, goal, &mut |cell: Cell, Scores { f, g, h }| {
                 trace.iter_mut().for_each(|trace| trace.push(Expansion { cell: [cell.x, cell.y], f, g, h }));
-                canvas.iter_mut().for_each(|canvas| canvas.mark_searched(cell.into()));
+                expanded.add(cell);
             })
         } else {
-            planner.plan(start, goal)
+            planner.plan_through(start, waypoints.iter().copied())
         };
-        if let Some((mut canvas, path)) = canvas.zip(self.image) {
-            planner.searched_tiles().into_iter().for_each(|tile| canvas.mark_searched(tile));
-            picture::save(&[canvas.finish(self.ends, &plan)], &path)?;
+        let searched = if shows_search { [expanded.regions(), planner.searched_tiles()].concat() } else { Vec::new() };
+        let is_cut_off = plan.status == Status::NoPath;
+        let explanation = is_cut_off.then(|| explain::why_not_through(&mut planner, None, start, &waypoints)).flatten();
+        if let Some(path) = &self.image {
+            let (searched, explanation) = (&searched, explanation.as_ref());
+            let subject = Subject { searched, explanation, crop: self.crop, ..Subject::new(&plan, start, &waypoints) };
+            Picture::draw(planner.scene(), &subject).map_or(Ok(()), |picture| picture.save(path))?;
         }
-        let report = Report { plan: &plan, trace };
+        let report = Report { plan: &plan, explanation, trace };
         if out.is_json { out.json_line(&report) } else { report.print(out) }?;
         Ok(plan.status == Status::Ok)
     }
@@ -98,6 +113,7 @@ impl Report<'_> {
             out.field("poses", format_args!("{}, from {first} to {last}", plan.poses.len()))?;
         } else {
             out.field("detail", &plan.detail)?;
+            self.explanation.iter().try_for_each(|explanation| out.field("why", explanation))?;
         }
         out.field("expanded", format_args!("{} cells", plan.expanded))?;
         out.field("planning_ms", format_args!("{:.3}", plan.planning_ms))

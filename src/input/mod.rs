@@ -31,17 +31,44 @@ pub(crate) fn parse_file<T>(
     limit_mib: u64,
     parse: impl FnOnce(&str) -> Result<T, String>,
 ) -> Result<T, FileError> {
-    let bytes = read_at_most(&expand_home(path), limit_mib).map_err(|error| FileError::new(path, error))?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| FileError::new(path, cause))
+    let open = || {
+        let file = File::open(expand_home(path))?;
+        check_size(file.metadata()?.len(), limit_mib).map(|()| file)
+    };
+    parse_stream(open().map_err(|error| FileError::new(path, error))?, path, limit_mib, parse)
 }
 
-fn read_at_most(path: &Path, limit_mib: u64) -> std::io::Result<Vec<u8>> {
-    let (file, limit, mut bytes) = (File::open(path)?, limit_mib << 20, Vec::new());
-    // A pipe has no length to check beforehand.
-    if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+/// The same, where `-` stands for standard input.
+pub(crate) fn parse_file_or_stdin<T>(
+    path: &Path,
+    limit_mib: u64,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<T, FileError> {
+    if path == Path::new("-") {
+        parse_stream(std::io::stdin(), "standard input".as_ref(), limit_mib, parse)
+    } else {
+        parse_file(path, limit_mib, parse)
+    }
+}
+
+/// A pipe has no length to check beforehand.
+fn parse_stream<T>(
+    stream: impl Read,
+    name: &Path,
+    limit_mib: u64,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<T, FileError> {
+    let mut bytes = Vec::new();
+    let size = stream.take((limit_mib << 20) + 1).read_to_end(&mut bytes);
+    size.and_then(|size| check_size(size as u64, limit_mib)).map_err(|error| FileError::new(name, error))?;
+    parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| FileError::new(name, cause))
+}
+
+fn check_size(bytes: u64, limit_mib: u64) -> std::io::Result<()> {
+    if bytes > limit_mib << 20 {
         return Err(std::io::Error::other(format!("the file is past the limit of {limit_mib} MiB")));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 /// Shells leave the `~` alone in `map_file:=~/map.yaml`.

@@ -1,10 +1,14 @@
-//! Files of start and goal pairs: query tables, and the scenario files of the Moving AI benchmarks.
+//! Files of places to plan between: tables of queries or of stations, and the scenario files of the Moving AI benchmarks.
 
+mod notation;
+mod pairs;
 mod scenario;
+mod stations;
 mod table;
 
+pub use pairs::{QueryTable, read_table};
 pub use scenario::{Scenario, ScenarioFile};
-pub use table::read_table;
+pub use stations::{Station, read_stations};
 
 use crate::map::Pose;
 
@@ -16,6 +20,8 @@ const LIMIT_MIB: u64 = 64;
 pub struct Query {
     /// The line of the file that it came from, counted from 1.
     pub line: usize,
+    /// In the map's frame.
     pub start: Pose,
+    /// In the map's frame.
     pub goal: Pose,
 }

@@ -167,12 +167,15 @@ fn pictures_show_the_path_where_it_is_and_a_panel_for_each_algorithm() {
     for (command, paths_down) in [("plan", 1), ("compare", 2)] {
         desk.run(&format!("{command} a.map --start 0.5,3.5 --goal 3.5,3.5 --json --image a.png")).json(0);
         let picture = image::open(desk.0.path().join("a.png")).unwrap().into_rgb8();
-        let mut column: Vec<_> = (100..picture.height()).map(|y| picture[(300, y)].0).collect();
+        let mut column: Vec<_> = (100..picture.height()).map(|y| picture[(500, y)].0).collect();
+        // Without the soft edges.
+        column = column.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
         column.dedup();
         let is_red = |[red, green, _]: [u8; 3]| red > 200 && green < 60;
         assert_eq!(column.iter().filter(|&&colour| is_red(colour)).count(), paths_down);
         // From the top: searched floor, the path, searched floor, wall.
-        assert!(column[0][2] > column[0][0] && is_red(column[1]) && column[3][0] < 60, "{column:?}");
+        let path = column.iter().position(|&colour| is_red(colour)).unwrap();
+        assert!(column[path - 1][2] > column[path - 1][0] && column[path + 2][0] < 60, "{column:?}");
     }
 }
 

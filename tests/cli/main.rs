@@ -1,8 +1,10 @@
 //! The built `gridway` command, run as a user runs it.
 
 mod commands;
+mod explain;
 mod from_nav2;
 mod limits;
+mod tables;
 
 use std::path::Path;
 use std::process::{Command, Output};

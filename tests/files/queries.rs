@@ -1,6 +1,6 @@
 use gridway::input::FileError;
 use gridway::map::Pose;
-use gridway::queries::{ScenarioFile, read_table};
+use gridway::queries::{ScenarioFile, read_stations, read_table};
 
 use crate::maps::MOVING_AI;
 use crate::{Folder, as_saved, assert_refused};
@@ -75,5 +75,47 @@ fn scenarios_find_their_map_beside_them_and_count_rows_from_the_top() {
         (format!("{SCENARIOS}0 b.map 4 2 0 0 0 0 0\n"), "line 3: \"b.map\" is a second map"),
     ] {
         assert_refused(ScenarioFile::read(&folder.write("a.scen", text)), cause);
+    }
+}
+
+#[test]
+fn headings_are_read_in_the_unit_that_the_title_names() {
+    let yaws = |titles: &str, fields: &str| {
+        let text = format!("start_x,start_y,goal_x,goal_y,{titles}\n1,2,3,4,{fields}\n");
+        read_table(&Folder::new().write("q.csv", text)).map(|queries| [queries[0].start.yaw, queries[0].goal.yaw])
+    };
+    let right = std::f64::consts::FRAC_PI_2;
+    assert_eq!(yaws("start_yaw,Goal Yaw (rad)", "0.5,-3"), Ok([0.5, -3.0]));
+    assert_eq!(yaws("start_theta (°),goal_yaw_deg", "90°,-90"), Ok([right, -right]));
+    assert_eq!(yaws("goal_yaw", ""), Ok([0.0, 0.0]));
+    assert_refused(yaws("goal_yaw", "90"), "for degrees, call it goal_yaw_deg");
+}
+
+#[test]
+fn station_tables_get_the_same_care() {
+    const STATIONS: &str = "name,x,y\ndock,1.5,-2\n#2,3,4.25\n";
+    let read = |text: Vec<u8>| {
+        let stations = read_stations(&Folder::new().write("stations.csv", text));
+        stations.map(|all| all.into_iter().map(|station| (station.name, station.pose)).collect::<Vec<_>>())
+    };
+    let expected = vec![("dock".to_owned(), Pose::new(1.5, -2.0, 0.0)), ("#2".to_owned(), Pose::new(3.0, 4.25, 0.0))];
+    let forms = [
+        STATIONS.into(),
+        STATIONS.replace(',', " "),
+        format!("Stations;;\n{}# closed;;\n;;\n", STATIONS.replace(',', ";").replace('.', ",")),
+        "Y [m]\tfloor\tX [m]\tName\tYaw\n-2\tG\t1.5\tdock\t\n4.25\tG\t3\t#2\t0\n".into(),
+    ];
+    for saved in forms.iter().flat_map(|text| as_saved(text)) {
+        assert_eq!(read(saved).as_ref(), Ok(&expected));
+    }
+    for (text, cause) in [
+        (STATIONS.replace("#2", "dock"), "line 3: the name \"dock\" is also on line 2"),
+        (STATIONS.replace("dock", ""), "line 2: the station has no name"),
+        (STATIONS.replace(',', " ").replace("dock", "dock 7"), "line 2: the row has 4 columns"),
+        (STATIONS.replace("-2", "left"), "line 2: y must be a number of metres"),
+        (STATIONS.replace("name", "label"), "no column named name"),
+        ("name,x,y\n".into(), "no stations"),
+    ] {
+        assert_refused(read(text.into()), cause);
     }
 }

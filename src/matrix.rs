@@ -1,0 +1,77 @@
+//! How far it is between every two of a set of stations.
+//!
+//! ```
+//! use gridway::map::{self, Pose};
+//! use gridway::matrix::Matrix;
+//! use gridway::{Params, Planner};
+//!
+//! let mut planner = Planner::new(Params::default());
+//! planner.set_map(map::load("maps/office.yaml".as_ref())?);
+//! let stations = [Pose::new(1.5, 7.5, 0.0), Pose::new(22.0, 13.0, 0.0)];
+//! let matrix = Matrix::plan(&mut planner, &stations, &mut || true)?;
+//! assert!(matrix.trip(0, 1).length > 20.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use crate::map::Pose;
+use crate::{Failure, Planner, Status};
+
+/// The figures of the plan from one station to another, in metres. They are infinite where there is no path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trip {
+    /// As in [`Plan`](crate::Plan).
+    pub status: Status,
+    /// Along the path.
+    pub length: f64,
+    /// Of the cell route.
+    pub grid_cost: f64,
+    /// How far from the station the path ends, if it is blocked or cut off.
+    pub goal_offset: f64,
+}
+
+/// A [`Trip`] for each ordered pair of stations.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    count: usize,
+    /// All those to the first station, then all those to the second.
+    trips: Vec<Trip>,
+}
+
+impl Matrix {
+    /// The most stations that a matrix may have.
+    pub const MAX_STATIONS: usize = 2000;
+
+    /// Plans every trip. For a round robot, all the trips to one station share one search.
+    ///
+    /// `keep_going` is asked once before each trip, and false ends it with [`Status::Cancelled`].
+    pub fn plan(
+        planner: &mut Planner,
+        stations: &[Pose],
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<Self, Failure> {
+        let count = stations.len();
+        if count > Self::MAX_STATIONS {
+            let detail = format!("{count} stations are past the limit of {}", Self::MAX_STATIONS);
+            return Err(Failure::new(Status::InvalidGoal, detail));
+        }
+        let mut trips = Vec::with_capacity(count * count);
+        for (&goal, &start) in stations.iter().flat_map(|goal| stations.iter().map(move |start| (goal, start))) {
+            if !keep_going() {
+                return Err(Failure::new(Status::Cancelled, "the matrix was interrupted"));
+            }
+            let plan = planner.plan_to_same_goal(start, goal);
+            let figures = [plan.length, plan.grid_cost, plan.goal_offset];
+            let [length, grid_cost, goal_offset] = if plan.status == Status::Ok { figures } else { [f64::INFINITY; 3] };
+            trips.push(Trip { status: plan.status, length, grid_cost, goal_offset });
+        }
+        Ok(Self { count, trips })
+    }
+
+    /// By the stations' places in the list.
+    ///
+    /// # Panics
+    /// If there is no such station.
+    pub fn trip(&self, from: usize, to: usize) -> Trip {
+        self.trips[to * self.count..][..self.count][from]
+    }
+}
