@@ -101,6 +101,8 @@
     raytrace_max_range: 3.0
     # The seconds that a sensor may be silent, or without TF, before there is no path; 0 is for ever.
     sensor_timeout: 2.0
+    # Marks out of view for this many seconds are forgotten if they bar the only way; 0 is never.
+    ghost_timeout: 5.0
 
     # A nav_msgs/OccupancyGrid topic whose walls are keepout zones.
     keepout_topic: ""

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Stands in for ros_gz_bridge where that is not installed. Usage: bridge.py bridge.yaml
 
-It knows only the four message types that this simulation needs, and runs on a Python that has both rclpy and
+It knows only the five message types that this simulation needs, and runs on a Python that has both rclpy and
 Gazebo's bindings.
 """
 
+import array
 import contextlib
 import os
 import sys
@@ -16,10 +17,11 @@ import rclpy
 import yaml
 from geometry_msgs.msg import TransformStamped, Twist
 from gz import transport
-from gz.msgs import clock_pb2, odometry_pb2, pose_v_pb2, twist_pb2
+from gz.msgs import clock_pb2, laserscan_pb2, odometry_pb2, pose_v_pb2, twist_pb2
 from nav_msgs.msg import Odometry
 from rclpy.executors import ExternalShutdownException
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 
@@ -31,7 +33,9 @@ def copy(source: Any, target: Any, fields: str = "xyz") -> None:
 def copy_header(source: Any, target: Any) -> None:
     frames = {entry.key: entry.value[0] for entry in source.header.data}
     target.header.stamp.sec, target.header.stamp.nanosec = source.header.stamp.sec, source.header.stamp.nsec
-    target.header.frame_id, target.child_frame_id = frames["frame_id"], frames["child_frame_id"]
+    target.header.frame_id = frames["frame_id"]
+    if "child_frame_id" in frames:
+        target.child_frame_id = frames["child_frame_id"]
 
 
 def copy_clock(source: Any, target: Any) -> None:
@@ -59,10 +63,18 @@ def copy_odometry(source: Any, target: Any) -> None:
     copy_twist(source.twist, target.twist.twist)
 
 
+def copy_scan(source: Any, target: Any) -> None:
+    copy_header(source, target)
+    target.angle_min, target.angle_max, target.angle_increment = source.angle_min, source.angle_max, source.angle_step
+    target.range_min, target.range_max = source.range_min, source.range_max
+    target.ranges = array.array("f", source.ranges)
+
+
 ROUTES: dict[tuple[str, str, str], tuple[Any, Any, Callable[[Any, Any], None]]] = {
     ("rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS"): (Clock, clock_pb2.Clock, copy_clock),
     ("tf2_msgs/msg/TFMessage", "gz.msgs.Pose_V", "GZ_TO_ROS"): (TFMessage, pose_v_pb2.Pose_V, copy_transforms),
     ("nav_msgs/msg/Odometry", "gz.msgs.Odometry", "GZ_TO_ROS"): (Odometry, odometry_pb2.Odometry, copy_odometry),
+    ("sensor_msgs/msg/LaserScan", "gz.msgs.LaserScan", "GZ_TO_ROS"): (LaserScan, laserscan_pb2.LaserScan, copy_scan),
     ("geometry_msgs/msg/Twist", "gz.msgs.Twist", "ROS_TO_GZ"): (Twist, twist_pb2.Twist, copy_twist),
 }
 

@@ -1,20 +1,28 @@
-//! A small path follower for a differential-drive robot, to close the loop in simulation.
+//! A small path follower, to close the loop in simulation. It sees no obstacles: keeping clear is the planner's job.
 //!
-//! It steers at a point a little way along the path (pure pursuit), turns on the spot when that point is far to the
-//! side, and ends with the last pose's heading. It sees no obstacles: keeping clear of them is the planner's job.
+//! A round robot steers at a point a little way along the path (pure pursuit), turns on the spot when that point is far
+//! to the side, and ends with the last pose's heading. Any other keeps to each pose's heading, through cusps and turns.
+
+use std::f64::consts::TAU;
 
 use nalgebra::{Rotation2, Vector2};
 
-use crate::map::Pose;
+use crate::map::{Pose, wrapped};
+use crate::path::{Direction, Progress, Stretch};
 
 /// Metres. A corner is cut by a small part of this.
 const LOOKAHEAD: f64 = 0.35;
 const CRUISE_SPEED: f64 = 0.6;
+const REVERSE_SPEED: f64 = 0.4;
 const MAX_TURN_RATE: f64 = 1.5;
 /// The robot does not drive while the path lies more than this many radians to the side.
 const MAX_BEARING: f64 = 0.7;
 const POSITION_TOLERANCE: f64 = 0.04;
 const HEADING_TOLERANCE: f64 = 0.05;
+/// A robot that keeps to headings stops within this many metres, or radians, of the end.
+const END_TOLERANCE: f64 = 0.015;
+/// The metres of path whose curvature it steers by, as wheels take time to turn.
+const PREVIEW: f64 = 0.1;
 /// From further off the path than this, the way back to it may lead through anything.
 const MAX_OFFSET: f64 = 0.75;
 
@@ -28,32 +36,45 @@ pub struct Velocity {
 /// The path being followed, and how far along it the robot is.
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
-    path: Vec<Pose>,
-    passed: usize,
+    progress: Option<Progress>,
+    keeps_headings: bool,
     is_at_end: bool,
 }
 
 impl Follower {
-    /// Follows `path` from its beginning. An empty one, or one that is not finite, stops the robot.
+    /// Follows `path` from its beginning, with a round robot that can turn on the spot. An empty path, or one that is
+    /// not finite, stops the robot.
     pub fn new(path: Vec<Pose>) -> Self {
-        Self { path: if path.iter().all(Pose::is_finite) { path } else { Vec::new() }, ..Self::default() }
+        let is_usable = !path.is_empty() && path.iter().all(Pose::is_finite);
+        Self { progress: is_usable.then(|| Progress::new(path)), ..Self::default() }
+    }
+
+    /// As [`new`](Self::new), for a robot with a footprint or a turning radius, whose path gives the body's heading.
+    pub fn keeping_headings(path: Vec<Pose>) -> Self {
+        Self { keeps_headings: true, ..Self::new(path) }
     }
 
     /// The command for a robot at this pose.
     pub fn steer(&mut self, robot: Pose) -> Velocity {
-        let distance = |pose: &Pose| (pose.position - robot.position).norm();
-        let Some(&end) = self.path.last().filter(|_| robot.is_finite()) else { return Velocity::default() };
-        // Only ever onwards, so that a later stretch of the path behind a thin wall is not mistaken for this one.
-        while self.path.get(self.passed + 1).is_some_and(|next| distance(next) <= distance(&self.path[self.passed])) {
-            self.passed += 1;
-        }
-        if distance(&self.path[self.passed]) > MAX_OFFSET {
+        let Some(progress) = self.progress.as_mut().filter(|_| robot.is_finite()) else { return Velocity::default() };
+        progress.track(robot);
+        if progress.offset() > MAX_OFFSET {
             return Velocity::default();
         }
-        let ahead = self.path[self.passed..].iter().find(|pose| distance(pose) >= LOOKAHEAD);
+        if self.keeps_headings {
+            return match progress.stretch() {
+                Stretch { direction: Direction::Turn, first, end } => {
+                    turn_through(&progress.poses()[first..=end], robot)
+                }
+                stretch => track(progress, stretch, robot),
+            };
+        }
+        let (path, distance) = (progress.poses(), |pose: &Pose| (pose.position - robot.position).norm());
+        let (end, ahead) =
+            (path[path.len() - 1], path[progress.passed() + 1..].iter().find(|pose| distance(pose) >= LOOKAHEAD));
         self.is_at_end |= ahead.is_none() && distance(&end) <= POSITION_TOLERANCE;
         if self.is_at_end {
-            let error = Rotation2::new(end.yaw - robot.yaw).angle();
+            let error = wrapped(end.yaw - robot.yaw);
             return if error.abs() <= HEADING_TOLERANCE { Velocity::default() } else { turn_by(error) };
         }
         pursue(Rotation2::new(-robot.yaw) * (ahead.unwrap_or(&end).position - robot.position))
@@ -62,6 +83,37 @@ impl Follower {
 
 fn turn_by(angle: f64) -> Velocity {
     Velocity { forward: 0.0, turn: (2.0 * angle).clamp(-MAX_TURN_RATE, MAX_TURN_RATE) }
+}
+
+/// Turns the way that the poses do, which may be the long way round where the short one is blocked.
+fn turn_through(poses: &[Pose], robot: Pose) -> Velocity {
+    let whole: f64 = poses.windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw)).sum();
+    let error = wrapped(poses[poses.len() - 1].yaw - robot.yaw);
+    let left = error + TAU * ((whole / 2.0 - error) / TAU).round();
+    if left.abs() <= END_TOLERANCE { Velocity::default() } else { turn_by(left.clamp(-0.4, 0.4)) }
+}
+
+/// Drives the path's own curvature, and steers out the errors of position and heading within about half a metre.
+fn track(progress: &Progress, stretch: Stretch, robot: Pose) -> Velocity {
+    let (ahead, foot) = (&progress.poses()[progress.passed()..=stretch.end], progress.foot());
+    let [from, to, ..] = *ahead else { return Velocity::default() };
+    let step_length = |step: &[Pose]| (step[1].position - step[0].position).norm();
+    let driven = (foot - from.position).norm();
+    let left = ahead.windows(2).map(step_length).sum::<f64>() - driven;
+    if left <= END_TOLERANCE {
+        return Velocity::default();
+    }
+    let yaw = from.yaw + wrapped(to.yaw - from.yaw) * driven / step_length(ahead).max(1e-9);
+    let previewed =
+        ahead.iter().find(|pose| (pose.position - from.position).norm() >= PREVIEW).unwrap_or(&ahead[ahead.len() - 1]);
+    let curvature = wrapped(previewed.yaw - from.yaw) / (previewed.position - from.position).norm().max(1e-9);
+    let (aside, askew) = ((Rotation2::new(-yaw) * (robot.position - foot)).y, wrapped(robot.yaw - yaw));
+
+    let (sign, cruise) =
+        if stretch.direction == Direction::Reverse { (-1.0, REVERSE_SPEED) } else { (1.0, CRUISE_SPEED) };
+    let steering = curvature - 8.0 * askew - 16.0 * sign * aside;
+    let speed = (cruise / (1.0 + 0.7 * steering.abs())).min(left + 0.04);
+    Velocity { forward: sign * speed, turn: speed * steering }
 }
 
 /// Drives the arc to a target in the robot's frame, slower the further it lies to the side and the nearer it is.
@@ -96,6 +148,29 @@ mod tests {
         assert_eq!(follower.steer(robot), Velocity::default());
         assert!((robot.position - path[81].position).norm() <= POSITION_TOLERANCE);
         assert!(Rotation2::new(robot.yaw + 3.0).angle().abs() <= HEADING_TOLERANCE);
+    }
+
+    #[test]
+    fn a_robot_that_keeps_headings_drives_cusps_and_turns_the_long_way_round() {
+        let moved = |pose: Pose, forward: f64, turn: f64| Pose {
+            position: pose.position + Rotation2::new(pose.yaw + turn / 2.0) * Vector2::new(forward, 0.0),
+            yaw: wrapped(pose.yaw + turn),
+        };
+        let mut path = vec![Pose::default()];
+        for (steps, forward, turn) in
+            [(20, 0.05, 0.0), (15, 0.05, 0.08), (15, -0.05, 0.08), (45, 0.0, -0.1), (10, -0.05, 0.0)]
+        {
+            (0..steps).for_each(|_| path.push(moved(path[path.len() - 1], forward, turn)));
+        }
+        let (mut follower, mut robot) = (Follower::keeping_headings(path.clone()), Pose::new(0.0, 0.03, 0.05));
+        let gap = |a: &Pose, b: Pose| (a.position - b.position).norm().max(wrapped(a.yaw - b.yaw).abs() / 2.0);
+        for _ in 0..1500 {
+            let Velocity { forward, turn } = follower.steer(robot);
+            robot = moved(robot, forward * 0.04, turn * 0.04);
+            assert!(path.iter().any(|pose| gap(pose, robot) < 0.06), "{robot}");
+        }
+        assert_eq!(follower.steer(robot), Velocity::default());
+        assert!(gap(&path[path.len() - 1], robot) < 0.03, "{robot}");
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Work on a map that changes: costs, scans, replans, and goals that cannot be reached.
 
-use gridway::cost::{Laser, Scan};
 use gridway::map::{Cell, OccupancyMap, Patch, Pose};
+use gridway::sensor::{LaserScan, Measurement, Viewpoint};
 use gridway::{Plan, Planner, Request, Status};
 use nalgebra::{Isometry3, Vector3};
 
@@ -41,7 +41,7 @@ pub fn cost_updates(workloads: &[Workload], options: &Options) {
     for workload @ Workload { map, .. } in workloads {
         let [mut whole, mut again, mut patches, mut scans] = [(); 4].map(|()| Times::default());
         for round in 0..options.rounds.max(5) {
-            let mut planner = Planner::new(workload.params.clone());
+            let mut planner = Planner::new(gridway::Params { scan_topic: "scan".into(), ..workload.params.clone() });
             for times in [&mut whole, &mut again] {
                 let copy = map.clone();
                 times.record(round, timed(|| planner.set_map(copy)).1);
@@ -53,16 +53,15 @@ pub fn cost_updates(workloads: &[Workload], options: &Options) {
             for (case, &[start, _]) in workload.queries.iter().enumerate() {
                 let ranges: Vec<f32> =
                     (0..720).map(|ray| 1.5 + (ray as f32 / 40.0).sin() + round as f32 * 0.1).collect();
-                let laser = Laser {
+                let laser = Measurement::Scan(LaserScan {
                     angle_min: 0.0,
                     angle_increment: 0.5_f32.to_radians(),
                     range_min: 0.1,
                     range_max: 12.0,
-                    ranges: &ranges,
-                };
+                    ranges,
+                });
                 let sensor = Isometry3::new(start.position.coords.push(0.0), Vector3::zeros());
-                let apply =
-                    || planner.apply_scan(&Scan::from_laser(&sensor, &laser, &workload.params).expect("a sound scan"));
+                let apply = || planner.observe("scan_topic", &laser, &Viewpoint::new(sensor)).expect("a sound scan");
                 scans.record(case, timed(apply).1);
             }
         }

@@ -11,6 +11,7 @@ mod parameter;
 mod profiles;
 mod rules;
 mod settings;
+mod sources;
 mod substitution;
 mod table;
 mod value;

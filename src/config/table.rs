@@ -118,6 +118,8 @@ parameters! {
     raytrace_max_range: f64 = 3.0, 0..=1000;
     /// The seconds that a sensor may be silent, or without TF, before there is no path; 0 is for ever.
     sensor_timeout: f64 = 2.0, 0..=86400;
+    /// Marks out of view for this many seconds are forgotten if they bar the only way; 0 is never.
+    ghost_timeout: f64 = 5.0, 0..=86400;
     /// A `nav_msgs/OccupancyGrid` topic whose walls are keepout zones.
     keepout_topic: String = String::new();
     /// A `nav2_msgs/CostmapFilterInfo` topic that names the `keepout_topic`.

@@ -37,6 +37,10 @@ impl Costmap {
         &self.inflation.model.settings
     }
 
+    pub fn is_wall(&self, occupancy: i8) -> bool {
+        self.inflation.model.is_wall(occupancy)
+    }
+
     pub fn grid(&self) -> &CostGrid {
         &self.grid
     }

@@ -9,7 +9,6 @@ mod distance_field;
 mod grid;
 mod inflate;
 mod model;
-mod scan;
 mod terrain;
 mod tiles;
 
@@ -18,6 +17,5 @@ pub(crate) use costmap::Costmap;
 pub(crate) use distance_field::DistanceField;
 pub use grid::{CostGrid, INSCRIBED, LETHAL, MAX_PASSABLE, step_cost};
 pub(crate) use model::{CostSettings, Falloff};
-pub use scan::{Laser, Ray, Scan};
 pub use terrain::Terrain;
 pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts};

@@ -38,6 +38,11 @@ impl Outline {
         };
         sides.filter(passes_on_the_right).count() % 2 == 1
     }
+
+    /// How far its furthest corner is from the origin.
+    pub(crate) fn reach(&self) -> f64 {
+        self.0.iter().map(|corner| corner.coords.norm()).fold(0.0, f64::max)
+    }
 }
 
 impl std::str::FromStr for Outline {

@@ -33,7 +33,7 @@ pub(super) struct MapFeed {
 
 impl MapFeed {
     pub fn new(params: Params) -> Self {
-        Self {
+        let mut feed = Self {
             planner: Planner::new(params),
             frame: DEFAULT_FRAME.to_owned(),
             revision: 0,
@@ -42,7 +42,24 @@ impl MapFeed {
             unpatched: None,
             recent: VecDeque::new(),
             recent_bytes: 0,
-        }
+        };
+        feed.enter_global_frame();
+        feed
+    }
+
+    /// With no map, the frame is the one that the parameters name. Returns the old frame if it was another.
+    pub fn enter_global_frame(&mut self) -> Option<String> {
+        let frame = self.planner.params().global_frame.trim_start_matches('/').to_owned();
+        self.planner.is_open_ground().then(|| self.enter_frame(frame)).flatten()
+    }
+
+    fn enter_frame(&mut self, frame: String) -> Option<String> {
+        let frame = if frame.is_empty() { DEFAULT_FRAME.to_owned() } else { frame };
+        let old_frame = Some(std::mem::replace(&mut self.frame, frame)).filter(|old| *old != self.frame)?;
+        self.planner.forget_sightings();
+        self.planner.forget_routes();
+        self.revision += 1;
+        Some(old_frame)
     }
 
     /// Runs something that says whether it changed the planner's costs.
@@ -63,12 +80,7 @@ impl MapFeed {
         if old_geometry.is_some_and(|old| old != *map.geometry()) || stamp < self.reshaped {
             self.reshaped = stamp;
         }
-        let old_frame = Some(std::mem::replace(&mut self.frame, frame)).filter(|old| *old != self.frame);
-        if old_frame.is_some() {
-            self.planner.clear_obstacles(|_| true);
-            self.planner.forget_routes();
-            self.revision += 1;
-        }
+        let old_frame = self.enter_frame(frame);
         (self.map_stamp, self.unpatched) = (stamp, None);
         self.change(|planner| planner.set_map(map));
 

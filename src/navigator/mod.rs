@@ -22,7 +22,7 @@ pub use frames::{FrameError, Frames, MAX_FRAMES, Transform};
 pub use locator::Locator;
 pub use map_feed::DEFAULT_FRAME;
 pub use placed::{Placed, PoseError, checked_isometry, flattened};
-pub use sensing::{Reading, Sweep};
+pub use sensing::Reading;
 
 use crate::map::{OccupancyMap, Point};
 use crate::robot::Robot;
@@ -71,9 +71,9 @@ impl Navigator {
         frames.set_timeout(Duration::from_secs_f64(params.transform_timeout));
         Self {
             params: of_active_profile(&params),
+            sensing: Sensing::new(&params),
             feed: MapFeed::new(params),
             zones: Zones::default(),
-            sensing: Sensing::default(),
             frames,
             goal: Slot::default(),
             click: Slot::default(),
@@ -90,11 +90,8 @@ impl Navigator {
     pub fn handle(&mut self, event: Event, host: &mut dyn Host) {
         match event {
             Event::Map(map) => {
-                if let Some(old_frame) = self.feed.set_map(map, host) {
-                    self.goal.unsettle(&old_frame, host.uptime());
-                    self.click.unsettle(&old_frame, host.uptime());
-                    self.withdraw(host);
-                }
+                let old_frame = self.feed.set_map(map, host);
+                self.leave_frame(old_frame, host);
             }
             Event::Patch(patch) => self.feed.patch(patch, host),
             Event::Keepout(mask) => self.zones.set_mask(mask, &mut self.feed),
@@ -106,7 +103,11 @@ impl Navigator {
             }
             Event::InvalidGoal(reason) => self.refuse_goal(Hindrance::new(Status::InvalidGoal, reason), host),
             Event::Click(click) => self.click.offer(click, host.uptime()),
-            Event::Params(params) => self.set_params(*params),
+            Event::Params(params) => {
+                self.set_params(*params);
+                let old_frame = self.feed.enter_global_frame();
+                self.leave_frame(old_frame, host);
+            }
         }
         self.settle(host);
     }
@@ -187,7 +188,9 @@ impl Navigator {
 
     /// Plans for someone else, leaving the active goal alone.
     pub fn advance(&mut self, journey: &mut Journey, keep_going: &mut dyn FnMut(&Scene) -> bool) -> Plan {
-        self.feed.planner.advance(journey, keep_going)
+        let plan = self.feed.planner.advance(journey, keep_going);
+        self.feed.change(Planner::take_news);
+        plan
     }
 
     /// Keeps to the routes that a fork of the planner has found.
@@ -219,7 +222,7 @@ impl Navigator {
         if params == *self.planner().params() {
             return;
         }
-        self.sensing.set_params(&params, &mut self.feed);
+        self.sensing.set_params(&params);
         self.zones.set_params(&self.params, &params);
         self.frames.set_timeout(Duration::from_secs_f64(params.transform_timeout));
         let old = std::mem::replace(&mut self.params, of_active_profile(&params));
@@ -229,6 +232,15 @@ impl Navigator {
         if old.robot() != self.params.robot() {
             self.robot_changed_at = self.orders;
             self.path.iter_mut().for_each(|path| path.is_for_another_robot = true);
+        }
+    }
+
+    /// Has the goal and the click placed anew, if the map has gone over to another frame.
+    fn leave_frame(&mut self, old_frame: Option<String>, host: &mut dyn Host) {
+        if let Some(old_frame) = old_frame {
+            self.goal.unsettle(&old_frame, host.uptime());
+            self.click.unsettle(&old_frame, host.uptime());
+            self.withdraw(host);
         }
     }
 

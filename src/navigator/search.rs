@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Backlog, GRACE, Host, Navigator, ROBOT_TICK};
 use crate::map::Pose;
-use crate::{Plan, Request, Status};
+use crate::{Plan, Planner, Request, Status};
 
 /// How long a search is safe from newer orders. Each search that they cut short doubles it, so that no stream of goals
 /// or parameters can keep all searches from finishing.
@@ -57,6 +57,7 @@ impl Navigator {
         };
         let previous = self.path.as_ref().filter(|path| path.is_reusable).map(|path| &path.plan);
         let plan = self.feed.planner.plan_with(Request { start, goal, previous, keep_going: &mut keep_going });
+        self.feed.change(Planner::take_news);
 
         self.path.take_if(|_| !is_out);
         if let Some(path) = &mut self.path {

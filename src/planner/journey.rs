@@ -107,6 +107,8 @@ impl Planner {
         if let Err(failure) = journey.check().and_then(|()| self.ready_profile(journey.profile.as_deref())) {
             return self.failed(failure);
         }
+        let places = journey.waypoints.iter().map(|waypoint| waypoint.position);
+        self.roll_window(&std::iter::once(journey.start.position).chain(places).collect::<Vec<_>>());
         let safe_legs = journey.legs.iter().take_while(|leg| self.still_clear(&leg.plan, 0)).count();
         journey.legs.truncate(safe_legs);
         let mut pose_count: usize = journey.legs.iter().map(|leg| leg.plan.poses.len()).sum();

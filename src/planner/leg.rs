@@ -45,6 +45,17 @@ impl<'a> LegRequest<'a> {
 }
 
 impl Planner {
+    /// Plans a leg that is part of no journey.
+    pub(super) fn plan_alone(
+        &mut self,
+        request: &LegRequest,
+        keep_going: &mut dyn FnMut(&Scene) -> bool,
+        trace: Option<Trace>,
+    ) -> Plan {
+        self.roll_window(&[request.start.position, request.goal.position]);
+        self.plan_leg(request, keep_going, trace)
+    }
+
     pub(super) fn plan_leg(
         &mut self,
         request: &LegRequest,
@@ -53,11 +64,15 @@ impl Planner {
     ) -> Plan {
         let began = Instant::now();
         let plan = match self.ready_profile(request.profile) {
-            Ok(profile) => self.without_specks(profile, request.start, |planner| {
-                let seconds = planner.scene.profiles[profile].params.max_planning_time;
-                let mut plan = planner.search(profile, request, seconds, keep_going, trace);
-                planner.blame_marks(profile, request, &mut plan);
-                plan
+            Ok(profile) => self.across_window(request, |planner, request| {
+                planner.without_specks(profile, request.start, |planner| {
+                    let seconds = planner.scene.profiles[profile].params.max_planning_time;
+                    let mut plan = planner.search(profile, request, seconds, keep_going, trace);
+                    planner.blame_marks(profile, request, &mut plan);
+                    let search =
+                        |planner: &mut Self| planner.search(profile, &request.after(None), seconds, keep_going, None);
+                    planner.pass_through_ghosts(request, plan, search)
+                })
             }),
             Err(failure) => self.failed(failure),
         };

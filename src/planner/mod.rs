@@ -5,6 +5,7 @@
 
 mod journey;
 mod leg;
+mod open_ground;
 mod plan;
 mod route_memory;
 mod scene;
@@ -16,6 +17,7 @@ use self::leg::LegRequest;
 pub use self::plan::Plan;
 use self::route_memory::RouteMemory;
 pub use self::scene::Scene;
+use self::sensing::Senses;
 use self::upkeep::Keepout;
 use crate::config::Params;
 use crate::cost::CostGrid;
@@ -61,6 +63,7 @@ pub struct Planner {
     /// One for each of the scene's costmaps.
     components: Vec<Components>,
     routes: RouteMemory,
+    senses: Senses,
 }
 
 impl Planner {
@@ -73,12 +76,19 @@ impl Planner {
     /// A planner whose search is held to one set of vector instructions. Its plans are the same.
     pub fn with_instructions(params: Params, instructions: InstructionSet) -> Self {
         let mut planner = Self {
-            scene: Scene { params: Params::default(), profiles: Vec::new(), world: None, costmaps: Vec::new() },
+            scene: Scene {
+                params: Params::default(),
+                profiles: Vec::new(),
+                world: None,
+                costmaps: Vec::new(),
+                open_ground: None,
+            },
             instructions,
             keepout: Keepout::default(),
             motions: Vec::new(),
             components: Vec::new(),
             routes: RouteMemory::default(),
+            senses: Senses::default(),
         };
         planner.set_params(params);
         planner
@@ -94,6 +104,7 @@ impl Planner {
             motions: self.scene.profiles.iter().map(motion).collect(),
             components: self.scene.costmaps.iter().map(|costmap| Components::new(costmap.grid())).collect(),
             routes: self.routes.clone(),
+            senses: self.senses.clone(),
         }
     }
 
@@ -119,18 +130,18 @@ impl Planner {
 
     /// Plans from scratch: the result depends on no earlier request.
     pub fn plan(&mut self, start: Pose, goal: Pose) -> Plan {
-        self.plan_leg(&LegRequest::new(start, goal), &mut |_| true, None)
+        self.plan_alone(&LegRequest::new(start, goal), &mut |_| true, None)
     }
 
     /// Plans with a way to interrupt, and with the last plan to build on.
     pub fn plan_with(&mut self, Request { start, goal, previous, keep_going }: Request) -> Plan {
-        self.plan_leg(&LegRequest::new(start, goal).after(previous), &mut |_| keep_going(), None)
+        self.plan_alone(&LegRequest::new(start, goal).after(previous), &mut |_| keep_going(), None)
     }
 
     /// Plans the best path, going on with the last search if that had the same goal. So a goal takes one search,
     /// however many starts there are.
     pub fn plan_to_same_goal(&mut self, start: Pose, goal: Pose) -> Plan {
-        self.plan_leg(&LegRequest { reuses_search: true, ..LegRequest::new(start, goal) }, &mut |_| true, None)
+        self.plan_alone(&LegRequest { reuses_search: true, ..LegRequest::new(start, goal) }, &mut |_| true, None)
     }
 
     /// Plans from scratch through each waypoint in turn. The last is the goal.
@@ -140,7 +151,7 @@ impl Planner {
 
     /// Plans with the plain search, and tells `trace` of each expansion.
     pub fn plan_traced(&mut self, start: Pose, goal: Pose, trace: &mut dyn FnMut(Cell, Scores)) -> Plan {
-        self.plan_leg(&LegRequest::new(start, goal), &mut |_| true, Some(trace))
+        self.plan_alone(&LegRequest::new(start, goal), &mut |_| true, Some(trace))
     }
 
     /// Whether a plan, from one of its poses on, is still safe in the world as it is now.

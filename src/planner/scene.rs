@@ -1,5 +1,6 @@
 //! All that a plan reads and never writes: the parameters, the world, and each profile's costs.
 
+use super::open_ground::OpenGround;
 use crate::config::{ParamError, Params};
 use crate::cost::{CostGrid, CostSettings, Costmap, Terrain};
 use crate::map::{OccupancyMap, Pose};
@@ -19,6 +20,8 @@ pub struct Scene {
     pub(super) world: Option<World>,
     /// One for each distinct [`CostSettings`] among the profiles, once there is a world.
     pub(super) costmaps: Vec<Costmap>,
+    /// While the map is the planner's own window.
+    pub(super) open_ground: Option<OpenGround>,
 }
 
 #[derive(Clone)]
@@ -72,13 +75,13 @@ impl Scene {
     /// map or the profile, no pose is safe.
     pub fn unsafe_poses(&self, profile: Option<&str>, poses: &[Pose], from: usize) -> Vec<usize> {
         match self.safety_rule(profile) {
-            Some(rule) => rule.unsafe_poses(poses, from).collect(),
+            Some(rule) => self.unsafe_within_window(rule, poses, from).collect(),
             None => (from..poses.len()).collect(),
         }
     }
 
     pub(super) fn is_safe(&self, profile: Option<&str>, poses: &[Pose], from: usize) -> bool {
-        self.safety_rule(profile).is_some_and(|rule| rule.unsafe_poses(poses, from).next().is_none())
+        self.safety_rule(profile).is_some_and(|rule| self.unsafe_within_window(rule, poses, from).next().is_none())
     }
 
     pub(super) fn safety_rule(&self, profile: Option<&str>) -> Option<SafetyRule<'_>> {

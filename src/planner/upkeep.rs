@@ -58,16 +58,21 @@ impl Planner {
         if has_new_zones {
             self.lay_zones();
         }
+        self.forget_lost_sources();
+        self.keep_window();
     }
 
     /// Takes a whole map, and returns whether it differs from the one in force.
     pub fn set_map(&mut self, map: OccupancyMap) -> bool {
+        self.scene.open_ground.take().is_some() | self.replace_map(map)
+    }
+
+    pub(super) fn replace_map(&mut self, map: OccupancyMap) -> bool {
         if self.map().is_some_and(|old| old.geometry() == map.geometry()) {
             return self.change_world(|world| world.update_map(map));
         }
         // The old costs go first, so that two sets are never held at once.
-        (self.scene.costmaps, self.components) = (Vec::new(), Vec::new());
-        self.motions.iter_mut().for_each(Motion::forget);
+        self.drop_map();
         let mut world = World::new(map, self.keepout.in_force(&self.scene.params));
         self.carry_sightings_over(&mut world);
         self.scene.world = Some(world);
@@ -75,9 +80,15 @@ impl Planner {
         true
     }
 
+    pub(super) fn drop_map(&mut self) {
+        (self.scene.world, self.scene.costmaps, self.components) = (None, Vec::new(), Vec::new());
+        self.motions.iter_mut().for_each(Motion::forget);
+    }
+
     /// Returns whether the map changed. A refused patch changes nothing.
     pub fn apply_patch(&mut self, patch: &Patch) -> Result<bool, MapError> {
-        let changed = self.scene.world.as_mut().ok_or(MapError::NoMap)?.apply_patch(patch)?;
+        let world = self.scene.world.as_mut().filter(|_| self.scene.open_ground.is_none());
+        let changed = world.ok_or(MapError::NoMap)?.apply_patch(patch)?;
         Ok(self.change_world(|_| changed))
     }
 

@@ -4,12 +4,13 @@
 //! node needs no clock of its own.
 
 use std::process::ExitCode;
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use futures::{FutureExt, StreamExt};
-use r2r::QosProfile;
 use r2r::geometry_msgs::msg::{Twist, Vector3};
 use r2r::nav_msgs::msg::{Odometry, Path};
+use r2r::{ParameterValue, QosProfile};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::messages;
@@ -33,6 +34,7 @@ async fn run() -> Result<ExitCode> {
         log: Log::new(&mut node)?,
         commands: node.create_publisher("cmd_vel", QosProfile::default())?,
         follower: Follower::default(),
+        keeps_headings: is_shaped_or_steered(&node),
         frame: None,
         last_pose: None,
     };
@@ -57,10 +59,23 @@ async fn run() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// By the planner's own two parameters, so that one file serves both nodes.
+fn is_shaped_or_steered(node: &r2r::Node) -> bool {
+    let params = node.params.lock().unwrap_or_else(PoisonError::into_inner);
+    let given = ["footprint", "min_turning_radius"].into_iter().filter_map(|name| params.get(name));
+    given.map(|parameter| &parameter.value).any(|value| match value {
+        ParameterValue::String(corners) => corners.contains(','),
+        ParameterValue::Double(radius) => *radius > 0.0,
+        ParameterValue::Integer(radius) => *radius > 0,
+        _ => false,
+    })
+}
+
 struct Driver {
     log: Log,
     commands: r2r::Publisher<Twist>,
     follower: Follower,
+    keeps_headings: bool,
     /// The path's frame, once there has been a path.
     frame: Option<String>,
     last_pose: Option<Instant>,
@@ -77,7 +92,7 @@ impl Driver {
             self.send(Velocity::default());
         }
         self.frame = Some(messages::frame_name(&path.header.frame_id));
-        self.follower = Follower::new(poses);
+        self.follower = if self.keeps_headings { Follower::keeping_headings(poses) } else { Follower::new(poses) };
     }
 
     fn take_pose(&mut self, odometry: &Odometry) {

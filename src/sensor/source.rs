@@ -17,6 +17,11 @@ pub enum DataType {
 impl DataType {
     /// The names that users write, in the order of the variants.
     pub const NAMES: &'static [&'static str] = &["LaserScan", "PointCloud2", "Range"];
+
+    /// What people call one message.
+    pub(crate) fn noun(self) -> &'static str {
+        ["scan", "cloud", "range"][self as usize]
+    }
 }
 
 impl fmt::Display for DataType {

@@ -65,6 +65,11 @@ impl Live {
         &self.beyond
     }
 
+    /// Replaces them, and returns a region that holds every change.
+    pub fn set_beyond(&mut self, beyond: Beyond) -> Option<Region> {
+        std::mem::replace(&mut self.beyond, beyond).difference(&self.beyond)
+    }
+
     /// The marked cells of the map.
     pub fn marks(&self) -> Vec<Cell> {
         let rows = self.cells.chunks_exact(self.geometry.width()).zip(0..).filter(|_| self.mark_count > 0);

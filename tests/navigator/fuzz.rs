@@ -5,7 +5,8 @@ use std::time::Duration;
 use fastrand::Rng;
 use gridway::config::PARAMETERS;
 use gridway::map::{Geometry, OccupancyMap, Patch, Point, Pose};
-use gridway::navigator::{Backlog, Event, Placed, Stamp, Stamped, Sweep};
+use gridway::navigator::{Backlog, Event, Placed, Reading, Stamp, Stamped};
+use gridway::sensor::{LaserScan, Measurement};
 use gridway::{Fallback, Params, Planner, Status};
 
 use crate::rig::{Rig, link};
@@ -76,8 +77,10 @@ impl Fuzzer {
             10 => {
                 let ranges = (0..5).map(|_| self.pick([0.0, 0.7, 1.9, 1e30, f32::NAN, f32::INFINITY, -1.0])).collect();
                 let (angle_increment, range_max) = (self.pick([0.3, -1e30, f32::NAN]), self.pick([5.0, f32::INFINITY]));
-                let scan = self.stamped(Sweep { angle_min: 0.0, angle_increment, range_min: 0.1, range_max, ranges });
-                Event::Reading(Stamped { frame: self.pick(FRAMES).into(), ..scan })
+                let Stamped { stamp, data, .. } =
+                    self.stamped(LaserScan { angle_min: 0.0, angle_increment, range_min: 0.1, range_max, ranges });
+                let (topic, frame) = ("scan".into(), self.pick(FRAMES).into());
+                Event::Reading(Reading { topic, frame, stamp, data: Measurement::Scan(data) })
             }
             11 => Event::Keepout(self.rarely().then(|| self.map())),
             12 => Event::InvalidGoal("not a pose".into()),
@@ -167,12 +170,12 @@ fn no_sequence_of_events_leaves_a_wrong_path_out() {
     let seeds = std::env::var("GRIDWAY_FUZZ_SEEDS").map_or(300, |count| count.parse().unwrap());
     let mut statuses = std::collections::HashSet::new();
     for seed in 0..seeds {
-        let mut fuzzer =
-            Fuzzer { random: Rng::with_seed(seed), rig: Rig::new(Params::default()), params: Params::default() };
+        let params = Params { scan_topic: "scan".into(), sensor_timeout: 0.0, ..Params::default() };
+        let mut fuzzer = Fuzzer { random: Rng::with_seed(seed), rig: Rig::new(params.clone()), params };
         let run = std::panic::AssertUnwindSafe(|| (0..80).for_each(|_| fuzzer.round(seed % 4 != 0)));
         assert!(std::panic::catch_unwind(run).is_ok(), "seed {seed}");
         statuses.extend(fuzzer.rig.host.plans.iter().map(|plan| plan.status));
     }
     statuses.retain(|status| ![Status::Timeout, Status::NoKeepout, Status::InvalidParams].contains(status));
-    assert_eq!(statuses.len(), 12, "every other status should come up: {statuses:?}");
+    assert_eq!(statuses.len(), 13, "every other status should come up: {statuses:?}");
 }

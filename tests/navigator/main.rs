@@ -4,3 +4,4 @@ mod frames;
 mod fuzz;
 mod rig;
 mod rules;
+mod sensing;

@@ -1,10 +1,9 @@
-use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use gridway::Params;
 use gridway::Status::{Cancelled, InvalidGoal, NoMap, NoPath, NoStart, Ok, Reached, StartOccupied, TfError};
 use gridway::map::{Point, Pose};
-use gridway::navigator::{Backlog, Event, Placed, Stamp, Stamped, Sweep, Transform};
+use gridway::navigator::{Backlog, Event, Stamp, Stamped};
 use gridway::search::Algorithm;
 
 use crate::rig::*;
@@ -218,55 +217,6 @@ fn patches_and_maps_count_in_the_order_of_their_stamps() {
     assert!(rig.host.refusals[0].contains("from before the map in force"));
     // Stamps from another clock say nothing of the order.
     assert_eq!(rig.feed([patch(south_door(), 20)]), [NoPath]);
-}
-
-#[test]
-fn a_scan_waits_for_the_transform_of_its_time() {
-    let mut rig = Rig::under_way(Params::default());
-    let sweep = Sweep { angle_min: 0.0, angle_increment: 0.01, range_min: 0.1, range_max: 9.0, ranges: vec![2.0] };
-    let stamp = rig.host.clock + Duration::from_millis(5);
-    assert_eq!(rig.feed([Event::Reading(Stamped { frame: "base_link".into(), stamp, data: sweep })]), []);
-    rig.place_robot((1.2, 1.5));
-    assert_eq!(rig.step(), [Ok]);
-    assert!(rig.path().iter().all(|pose| (pose.position - Point::new(3.125, 1.525)).norm() > 0.22));
-}
-
-#[test]
-fn a_scan_of_the_robots_own_body_marks_nothing_and_one_just_beside_it_does() {
-    let sees = |name: &str, value: &str, angle_min: f32| {
-        let mut params = Params { start_tolerance: 0.0, ..Params::default() };
-        params.set(name, value.into()).unwrap();
-        let mut rig = Rig::under_way(params);
-        // The robot faces north, and its scanner is mounted facing back.
-        let turned = |parent: &str, child: &str, pose: Pose| {
-            let (pose, now) = (Placed::new("", pose).pose, rig.host.clock);
-            rig.frames.insert(Transform { pose, ..link(parent, child, START, None) }, now).unwrap();
-        };
-        turned("map", "base_link", Pose::new(START.0, START.1, FRAC_PI_2));
-        turned("base_link", "laser", Pose::new(0.0, 0.0, 2.0 * FRAC_PI_2));
-        let sweep = Sweep { angle_min, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
-        rig.feed([Event::Reading(Stamped { frame: "laser".into(), stamp: Stamp::ZERO, data: sweep })])
-            == [StartOccupied]
-    };
-    let long_tail = "[[0.1, 0.1], [0.1, -0.1], [-0.2, -0.1], [-0.2, 0.1]]";
-    assert_eq!([0.0, 1.57, 3.1].map(|angle| sees("scan_blind_zone", long_tail, angle)), [false, true, true]);
-    assert_eq!(["0", "0.2"].map(|range| sees("obstacle_min_range", range, 0.0)), [true, false]);
-    for bad in ["[[0, 0], [1, 1]]", "[[0, 0], [1, 1], [1]]", "[[0, 0], [1, 1], [1e99, 0]]", "0.3"] {
-        assert!(Params::default().set("scan_blind_zone", bad.into()).is_err(), "{bad}");
-    }
-}
-
-#[test]
-fn marks_on_the_robots_body_go_once_it_is_declared() {
-    let mut params = Params { start_tolerance: 0.0, ..Params::default() };
-    let mut rig = Rig::under_way(params.clone());
-    let scan = || {
-        let data = Sweep { angle_min: 0.3, angle_increment: 0.01, range_min: 0.05, range_max: 9.0, ranges: vec![0.15] };
-        Event::Reading(Stamped { frame: "base_link".into(), stamp: Stamp::ZERO, data })
-    };
-    assert_eq!(rig.feed([scan()]), [StartOccupied]);
-    params.set("scan_blind_zone", "[[0.2, 0.2], [0.2, -0.2], [-0.2, 0]]".into()).unwrap();
-    assert_eq!(rig.feed([Event::Params(Box::new(params)), scan()]), [Ok]);
 }
 
 #[test]

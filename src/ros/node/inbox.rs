@@ -180,7 +180,7 @@ impl Queue {
                 events.clone().find(|(_, old)| std::mem::discriminant(*old) == std::mem::discriminant(new))
             }
             Event::Reading(reading) => events
-                .filter(|(_, old)| matches!(old, Event::Reading(old) if old.frame == reading.frame))
+                .filter(|(_, old)| matches!(old, Event::Reading(old) if old.is_from_same_sensor(reading)))
                 .nth_back(MAX_READINGS_OF_A_SENSOR - 1),
             _ => None,
         };
