@@ -118,7 +118,9 @@ def costmap_node(wanted: dict[str, Any], namespace: str, clock: dict[str, bool])
     root = f"/{namespace}".rstrip("/")
     home = f"{root}/global_costmap"
     # gridway publishes the global costmap, so this node's topics stand aside. Both take the calls to clear it.
-    remappings = [(f"costmap{end}", f"{root}/{wanted['topic']}{end}") for end in ("", "_updates", "_raw", "_raw_updates")]
+    remappings = [
+        (f"costmap{end}", f"{root}/{wanted['topic']}{end}") for end in ("", "_updates", "_raw", "_raw_updates")
+    ]
     remappings += [(name, f"{home}/layers_{name}") for name in ("published_footprint", "get_costmap")]
     for how in ("entirely", "around", "around_pose", "except"):
         remappings.append((f"clear_{how}_costmap", f"{home}/clear_{how}_global_costmap"))

@@ -32,6 +32,8 @@ pub mod navigator;
 pub mod path;
 pub mod picture;
 mod planner;
+#[cfg(feature = "python")]
+mod python;
 pub mod queries;
 pub mod robot;
 #[cfg(feature = "ros")]

@@ -41,10 +41,8 @@ impl Options {
             settings.push(name, value.as_str().into());
         }
         self.profile.iter().for_each(|name| settings.push("profile", name.as_str().into()));
-        settings.check_size()?;
         settings.warnings.iter().for_each(|warning| output::tell(format_args!("warning: {warning}")));
-        let mut params = Params::default();
-        params.set_all(settings.values)?;
+        let params = settings.over(&Params::default())?;
         Ok(params.for_profile(&params.profile)?)
     }
 
@@ -73,10 +71,7 @@ pub(super) struct MapArg {
 impl MapArg {
     /// A planner with this map, and the keepout zones that the parameters name.
     pub fn planner(&self, params: Params) -> Result<Planner, FileError> {
-        // The planner would say so too, but only as the status of each plan.
-        if !params.keepout_file.is_empty() {
-            map::load(params.keepout_file.as_ref())?;
-        }
+        params.check_files()?;
         let mut planner = Planner::new(params);
         planner.set_map(map::load(&self.path)?);
         Ok(planner)

@@ -10,7 +10,7 @@ use super::options::{Ends, MapArg, parse_picture_path, parse_waypoint};
 use super::output::{Output, fallbacks};
 use super::searched::Searched;
 use crate::explain::{self, Explanation};
-use crate::map::Cell;
+use crate::map::{self, Cell};
 use crate::picture::{Picture, Subject};
 use crate::search::Scores;
 use crate::{Params, Plan, Status, Waypoint};
@@ -28,6 +28,9 @@ pub(super) struct Args {
     /// A waypoint on the way to the goal; may be repeated
     #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = parse_waypoint)]
     via: Vec<Waypoint>,
+    /// A map file whose occupied cells count as obstacles that a sensor marked, as in the node's snapshots
+    #[arg(long, value_name = "MAP")]
+    marks: Option<PathBuf>,
     /// Draw the map, its costs, the area searched and the path, or else why there is none
     #[arg(long, value_name = "FILE.png", value_parser = parse_picture_path)]
     image: Option<PathBuf>,
@@ -60,6 +63,9 @@ struct Report<'a> {
 impl Args {
     pub fn run(self, params: Params, out: &mut Output) -> Result<bool, Error> {
         let mut planner = self.map.planner(params)?;
+        if let Some(marks) = &self.marks {
+            planner.set_marks(&map::load(marks)?);
+        }
         let Ends { start, goal } = self.ends;
         let waypoints: Vec<_> = self.via.iter().copied().chain([goal.into()]).collect();
         // Kept until the search ends, so that a slow reader cannot use up the planning time.

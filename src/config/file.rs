@@ -7,7 +7,7 @@ use super::blocks::{Block, Blocks};
 use super::name::Name;
 use super::nav2::{self, Translation, Verdict};
 use super::substitution::Substitutions;
-use super::{ParamError, Value};
+use super::{ParamError, Params, Value};
 use crate::input::yaml::{self, Yaml};
 use crate::input::{FileError, is_misspelling, parse_file, parse_switch, quoted};
 
@@ -36,7 +36,7 @@ pub struct ParamFile {
 /// What one or more files set for one node.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
-    /// For [`Params::set_all`](super::Params::set_all). A later one overrides an earlier.
+    /// For [`Params::set_all`]. A later one overrides an earlier.
     pub values: Vec<(String, Value)>,
     /// Names in blocks for every node, such as `/**`, that were taken to be meant for other nodes.
     pub ignored: Vec<String>,
@@ -78,6 +78,13 @@ impl Settings {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A copy of `params` with these values set, if the robot's size is not in doubt.
+    pub fn over(self, params: &Params) -> Result<Params, ParamError> {
+        self.check_size()?;
+        let mut params = params.clone();
+        params.set_all(self.values).map(|()| params)
     }
 }
 

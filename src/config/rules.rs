@@ -2,7 +2,8 @@
 
 use super::name::{check_group_name, sensor_prefix};
 use super::{PARAMETERS, Params, SENSOR_PARAMETERS, Value};
-use crate::input::quoted;
+use crate::input::{FileError, quoted};
+use crate::map;
 use crate::search::Algorithm;
 use crate::sensor::Source;
 
@@ -58,6 +59,11 @@ impl Params {
             verdict.map_err(|error| ParamError::InProfile(name.to_owned(), Box::new(error)))?;
         }
         self.check_profile_name(&self.profile)
+    }
+
+    /// Reads the `keepout_file`, if there is one. A planner tells of a bad one only by the status of each plan.
+    pub fn check_files(&self) -> Result<(), FileError> {
+        if self.keepout_file.is_empty() { Ok(()) } else { map::load(self.keepout_file.as_ref()).map(drop) }
     }
 
     fn validate_planning(&self) -> Result<(), ParamError> {

@@ -63,7 +63,7 @@ fn draw_bodies(canvas: &mut Canvas, robot: &Robot, poses: &[Pose]) {
 /// The outline, and an arrowhead that points forwards.
 fn draw_body(canvas: &mut Canvas, robot: &Robot, pose: Pose) {
     let placed = |point: Point| pose.position + Rotation2::new(pose.yaw) * point.coords;
-    let (outline, half_width) = (robot.shape.outline(), (canvas.stroke() / 3.0).max(0.5));
+    let (outline, half_width) = (robot.shape.outline(), (canvas.stroke() / 2.5).max(0.6));
     for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
         canvas.line(placed(from), placed(to), half_width, Shown::Body);
     }

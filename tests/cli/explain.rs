@@ -79,6 +79,7 @@ fn the_cause_is_named_and_drawn() {
     let (zone, reachable) = ([190, 110, 210], [187, 236, 201]);
     for (door, options, cause, colour) in [
         (FREE, "--set keepout_file=plug.yaml", "zone", zone),
+        (FREE, "--marks plug.yaml", "mark", [0, 130, 140]),
         (UNKNOWN, "--set allow_unknown=false", "unknown", [200, 203, 208]),
         (WALL, "--set keepout_file=plug.yaml --set allow_unknown=false", "wall", zone),
     ] {
