@@ -30,13 +30,17 @@
   <depend>tf2_msgs</depend>
   <depend>unique_identifier_msgs</depend>
   <depend>visualization_msgs</depend>
-  <depend condition="$ROS_DISTRO == jazzy">bond</depend>
-  <depend condition="$ROS_DISTRO == jazzy">lifecycle_msgs</depend>
-  <depend condition="$ROS_DISTRO == jazzy">nav2_msgs</depend>
+  <depend>bond</depend>
+  <depend>lifecycle_msgs</depend>
+  <depend>nav2_msgs</depend>
 
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav2_bringup</exec_depend>
+  <exec_depend>nav2_common</exec_depend>
+  <exec_depend>nav2_costmap_2d</exec_depend>
+  <exec_depend>nav2_lifecycle_manager</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>ros2launch</exec_depend>
 

@@ -53,7 +53,7 @@ has_ros_package() {
 
 # Prints the fullest Cargo feature that the ROS 2 in force can build.
 node_feature() {
-  if [[ $ROS_DISTRO == jazzy ]] && has_ros_package nav2_msgs; then echo nav2; else echo ros; fi
+  if has_ros_package nav2_msgs; then echo nav2; else echo ros; fi
 }
 
 # Usage: cargo_with_node build|test dev|release. Either builds both programs, in the folder exported as GRIDWAY_BIN.

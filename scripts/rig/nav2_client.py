@@ -9,6 +9,12 @@ from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from peer import Peer
 from rclpy.action import ActionClient
 
+# That of the installed nav2_msgs.
+if hasattr(ComputePathToPose.Goal, "viapoints"):
+    RELEASE = "lyrical"
+else:
+    RELEASE = "jazzy" if hasattr(ComputePathToPose.Result, "error_code") else "humble"
+
 
 class Nav2Client:
     def __init__(self, peer: Peer) -> None:
@@ -42,6 +48,10 @@ class Nav2Client:
         if start:
             fields |= {"start": start, "use_start": True}
         if isinstance(goal, list):
+            if RELEASE == "lyrical":
+                through = ComputePathThroughPoses.Goal(**fields)
+                through.goals.goals = goal
+                return self.through_poses.send_goal_async(through)
             return self.through_poses.send_goal_async(ComputePathThroughPoses.Goal(goals=goal, **fields))
         return self.to_pose.send_goal_async(ComputePathToPose.Goal(goal=goal, **fields))
 

@@ -19,8 +19,23 @@ def program(name: str) -> Path:
 class NodeProcess:
     """The node in a namespace, into which its TF, clock and diagnostics are remapped too."""
 
-    def __init__(self, namespace: str, *arguments: str | Path, max_bytes: int | None = None, **params: object) -> None:
-        command: list[str | Path] = [program("gridway_node"), "--ros-args", "-r", f"__ns:={namespace}", *arguments]
+    def __init__(
+        self,
+        namespace: str,
+        *arguments: str | Path,
+        max_bytes: int | None = None,
+        host: Sequence[str] = (),
+        **params: object,
+    ) -> None:
+        """`host` is a command that runs it elsewhere, such as in another network namespace."""
+        command: list[str | Path] = [
+            *host,
+            program("gridway_node"),
+            "--ros-args",
+            "-r",
+            f"__ns:={namespace}",
+            *arguments,
+        ]
         for topic in ("tf", "tf_static", "clock", "diagnostics"):
             command += ["-r", f"/{topic}:={topic}"]
         for name, value in params.items():

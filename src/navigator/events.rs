@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Placed, Reading};
 use crate::map::{OccupancyMap, Patch, Pose};
-use crate::{Params, Plan, Status};
+use crate::{Failure, Params, Plan, Status};
 
 /// A time on the robot's clock, which may be simulated, and may pause or jump. Zero means "not stamped".
 pub type Stamp = Duration;
@@ -104,24 +104,7 @@ pub enum StartSource {
     Click,
 }
 
-/// Why there cannot even be a search.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{detail}")]
-pub struct Hindrance {
-    /// The word for it.
-    pub status: Status,
-    /// The cause, for people.
-    pub detail: String,
-}
-
-impl Hindrance {
-    /// One with this status and cause.
-    pub fn new(status: Status, detail: impl ToString) -> Self {
-        Self { status, detail: detail.to_string() }
-    }
-
-    /// For a path that was no longer safe by the time it was found.
-    pub fn overtaken() -> Self {
-        Self::new(Status::Timeout, "the world changed across the path while it was being sought")
-    }
+/// For a path that was no longer safe by the time it was found.
+pub(crate) fn overtaken() -> Failure {
+    Failure::new(Status::Timeout, "the world changed across the path while it was being sought")
 }

@@ -17,7 +17,9 @@ mod zones;
 
 use std::time::Duration;
 
-pub use events::{Backlog, Event, Hindrance, Host, Report, Stamp, Stamped, Start, StartSource};
+#[cfg(feature = "ros")]
+pub(crate) use events::overtaken;
+pub use events::{Backlog, Event, Host, Report, Stamp, Stamped, Start, StartSource};
 pub use frames::{FrameError, Frames, MAX_FRAMES, Transform};
 pub use locator::Locator;
 pub use map_feed::DEFAULT_FRAME;
@@ -26,7 +28,7 @@ pub use sensing::Reading;
 
 use crate::map::{OccupancyMap, Point};
 use crate::robot::Robot;
-use crate::{Journey, Params, Plan, Planner, Scene, Status};
+use crate::{Failure, Journey, Params, Plan, Planner, Scene, Status};
 use active_path::ActivePath;
 use map_feed::MapFeed;
 use placed::Slot;
@@ -101,7 +103,7 @@ impl Navigator {
                 self.answer.take_if(|_| self.goal.pose().is_none());
                 self.goal.offer(goal, host.uptime());
             }
-            Event::InvalidGoal(reason) => self.refuse_goal(Hindrance::new(Status::InvalidGoal, reason), host),
+            Event::InvalidGoal(reason) => self.refuse_goal(Failure::new(Status::InvalidGoal, reason), host),
             Event::Click(click) => self.click.offer(click, host.uptime()),
             Event::Params(params) => {
                 self.set_params(*params);
@@ -127,7 +129,7 @@ impl Navigator {
     pub fn cancel(&mut self, reason: &str, host: &mut dyn Host) -> bool {
         let had_goal = !std::mem::take(&mut self.goal).is_empty();
         if had_goal {
-            self.deliver(self.failed(Hindrance::new(Status::Cancelled, reason)), None, None, host);
+            self.deliver(self.failed(Failure::new(Status::Cancelled, reason)), None, None, host);
         }
         self.withdraw(host);
         self.patience = Patience::default();
@@ -171,8 +173,8 @@ impl Navigator {
     }
 
     /// What is missing of the map, the zones and the sensors. While anything is, there must be no path.
-    pub fn lack(&self, now: Stamp) -> Option<Hindrance> {
-        let no_map = self.planner().map().is_none().then(|| Hindrance::new(Status::NoMap, "waiting for a map"));
+    pub fn lack(&self, now: Stamp) -> Option<Failure> {
+        let no_map = self.planner().map().is_none().then(|| Failure::new(Status::NoMap, "waiting for a map"));
         no_map.or_else(|| self.zones.lack(&self.params)).or_else(|| self.sensing.lack(&self.params, now))
     }
 
@@ -199,8 +201,8 @@ impl Navigator {
     }
 
     /// A plan that says why there was no search.
-    pub fn failed(&self, hindrance: Hindrance) -> Plan {
-        Plan::failed(hindrance.status, hindrance.detail, self.params.algorithm)
+    pub fn failed(&self, failure: Failure) -> Plan {
+        Plan::failed(failure.status, failure.detail, self.params.algorithm)
     }
 
     /// A way to put poses on the map in force.
@@ -214,7 +216,7 @@ impl Navigator {
     }
 
     /// Where the robot is.
-    pub fn start(&self, now: Stamp) -> Result<Start, Hindrance> {
+    pub fn start(&self, now: Stamp) -> Result<Start, Failure> {
         self.locator().start(now)
     }
 
@@ -262,23 +264,23 @@ impl Navigator {
             // A goal that is sent again is answered again, and keeps its route.
             Some(Ok(())) if self.goal.pose() == old_goal => self.answer = None,
             Some(Ok(())) => self.start_afresh(),
-            Some(Err(hindrance)) => self.refuse_goal(hindrance, host),
+            Some(Err(failure)) => self.refuse_goal(failure, host),
             None => {}
         }
         match click {
             Some(Ok(())) if self.start(now).is_ok_and(|start| start.source == StartSource::Click) => self.answer = None,
-            Some(Err(hindrance)) => host.refuse(format!("refused an initialpose: {hindrance}")),
+            Some(Err(failure)) => host.refuse(format!("refused an initialpose: {failure}")),
             _ => {}
         }
     }
 
     /// The last good goal, if there is one, keeps its path.
-    fn refuse_goal(&mut self, hindrance: Hindrance, host: &mut dyn Host) {
+    fn refuse_goal(&mut self, failure: Failure, host: &mut dyn Host) {
         if self.goal.pose().is_none() {
             self.path = None;
             host.publish(self.frame(), &[]);
         }
-        host.report(&Report { plan: &self.failed(hindrance), frame: self.frame(), start: None, goal: None });
+        host.report(&Report { plan: &self.failed(failure), frame: self.frame(), start: None, goal: None });
     }
 }
 

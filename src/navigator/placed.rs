@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 
-use super::Hindrance;
+use crate::Failure;
 use crate::map::{MAX_COORDINATE, Pose};
 
 /// Lets a quaternion typed as 0.7, 0.7 pass.
@@ -70,7 +70,7 @@ pub(super) struct Slot {
 struct Newcomer {
     placed: Placed,
     arrived: Duration,
-    failure: Option<Hindrance>,
+    failure: Option<Failure>,
 }
 
 impl Slot {
@@ -83,10 +83,10 @@ impl Slot {
     /// Beside a pose in force it waits only `patience`, lest it take over long after it was sent.
     pub fn settle(
         &mut self,
-        locate: impl FnOnce(&Placed) -> Result<Pose, Hindrance>,
+        locate: impl FnOnce(&Placed) -> Result<Pose, Failure>,
         uptime: Duration,
         patience: Duration,
-    ) -> Option<Result<(), Hindrance>> {
+    ) -> Option<Result<(), Failure>> {
         let in_force = self.settled.is_some();
         self.newcomer.take_if(|new| in_force && new.failure.is_some() && uptime - new.arrived > patience);
         let newcomer = self.newcomer.as_mut()?;
@@ -100,7 +100,7 @@ impl Slot {
     }
 
     /// The pose in force, or why the only one on offer is not.
-    pub fn get(&self) -> Option<Result<Pose, Hindrance>> {
+    pub fn get(&self) -> Option<Result<Pose, Failure>> {
         self.settled.map(Ok).or_else(|| self.newcomer.as_ref()?.failure.clone().map(Err))
     }
 

@@ -1,11 +1,12 @@
 //! The rules for the active goal: when to replan, what to send, and when the robot has arrived.
 
 use super::active_path::ActivePath;
+use super::events::overtaken;
 use super::placed::Slot;
 use super::search::Searched;
-use super::{Hindrance, Host, Navigator, Report, Start};
+use super::{Host, Navigator, Report, Start};
 use crate::map::{Point, Pose};
-use crate::{Fallback, Plan, Status};
+use crate::{Failure, Fallback, Plan, Status};
 
 /// What the active goal was last told.
 #[derive(Clone, Copy)]
@@ -25,10 +26,10 @@ pub(super) struct Found {
 }
 
 impl Navigator {
-    pub(super) fn pursue(&mut self, goal: Result<Pose, Hindrance>, host: &mut dyn Host) {
+    pub(super) fn pursue(&mut self, goal: Result<Pose, Failure>, host: &mut dyn Host) {
         let (goal, start) = match goal.and_then(|goal| Ok((goal, self.sure_start(host)?))) {
             Ok(ends) => ends,
-            Err(hindrance) => return self.wait(hindrance, host),
+            Err(failure) => return self.wait(failure, host),
         };
         if let Some(found) = self.overtaken.take() {
             self.deliver_if_still_clear(found, host);
@@ -62,14 +63,14 @@ impl Navigator {
     }
 
     /// The robot's pose, provided that nothing is lacking that a path's safety rests on.
-    fn sure_start(&self, host: &dyn Host) -> Result<Start, Hindrance> {
+    fn sure_start(&self, host: &dyn Host) -> Result<Start, Failure> {
         let start = self.start(host.clock())?;
         self.lack(host.clock()).map_or(Ok(start), Err)
     }
 
-    fn wait(&mut self, hindrance: Hindrance, host: &mut dyn Host) {
-        if self.answer.is_none_or(|answer| answer.status != hindrance.status) {
-            self.deliver(self.failed(hindrance), None, self.goal.pose(), host);
+    fn wait(&mut self, failure: Failure, host: &mut dyn Host) {
+        if self.answer.is_none_or(|answer| answer.status != failure.status) {
+            self.deliver(self.failed(failure), None, self.goal.pose(), host);
         }
         self.overtaken = None;
     }
@@ -128,7 +129,7 @@ impl Navigator {
                 self.start_afresh();
             }
         } else if self.path.is_none() {
-            self.deliver(self.failed(Hindrance::overtaken()), Some(start), Some(goal), host);
+            self.deliver(self.failed(overtaken()), Some(start), Some(goal), host);
             self.answer = None;
         }
     }

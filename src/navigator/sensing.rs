@@ -6,9 +6,9 @@ use std::time::Duration;
 use nalgebra::Isometry3;
 
 use super::map_feed::MapFeed;
-use super::{FrameError, Frames, Hindrance, Host, Stamp};
+use super::{FrameError, Frames, Host, Stamp};
 use crate::sensor::{Measurement, Source, Viewpoint};
-use crate::{Params, Status};
+use crate::{Failure, Params, Status};
 
 /// How many readings of one topic may wait for TF, and how much memory they may hold beyond the first two.
 const MAX_WAITING: usize = 256;
@@ -136,10 +136,10 @@ impl Sensing {
     }
 
     /// Why the sensors allow no path.
-    pub fn lack(&self, params: &Params, now: Stamp) -> Option<Hindrance> {
+    pub fn lack(&self, params: &Params, now: Stamp) -> Option<Failure> {
         let silence =
             |sensor: &Sensor| sensor.silence(sensor.source.patience(params.sensor_timeout)?, self.clock.at(now));
-        self.sensors.iter().find_map(silence).map(|detail| Hindrance::new(Status::StaleSensor, detail))
+        self.sensors.iter().find_map(silence).map(|detail| Failure::new(Status::StaleSensor, detail))
     }
 
     /// What diagnostics should warn of, whether or not there may be a path.

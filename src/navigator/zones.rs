@@ -1,9 +1,9 @@
 //! Keeps the keepout mask in force where TF puts it, or says why it is not.
 
 use super::map_feed::{MapFeed, moved_to, origin_for};
-use super::{FrameError, Frames, Hindrance, Placed, Stamp, Stamped, flattened};
+use super::{FrameError, Frames, Placed, Stamp, Stamped, flattened};
 use crate::map::{Geometry, OccupancyMap, Pose};
-use crate::{Params, Status};
+use crate::{Failure, Params, Status};
 
 /// The share of a cell by which a mask may drift before it is drawn again.
 const DRIFT: f64 = 0.1;
@@ -62,7 +62,7 @@ impl Zones {
     }
 
     /// Why zones that the parameters ask for are not in force.
-    pub fn lack(&self, params: &Params) -> Option<Hindrance> {
+    pub fn lack(&self, params: &Params) -> Option<Failure> {
         let (topic, info_topic) = (&params.keepout_topic, &params.keepout_info_topic);
         let detail = match &self.unplaced {
             _ if !params.keepout_enabled => return None,
@@ -73,7 +73,7 @@ impl Zones {
             Some(cause) => format!("the keepout mask cannot be placed on the map: {cause}"),
             None => return None,
         };
-        Some(Hindrance::new(Status::NoKeepout, detail))
+        Some(Failure::new(Status::NoKeepout, detail))
     }
 
     /// Nav2's stock files name a filter whose servers often do not run, so that alone stops no robot.

@@ -12,6 +12,7 @@ use gridway::{Fallback, Params, Planner, Status};
 use crate::rig::{Rig, link};
 
 const FRAMES: [&str; 8] = ["map", "map", "map", "map", "", "odom", "base_link", "other"];
+const MAX_STEPS_TO_ANSWER: u8 = 20;
 
 struct Fuzzer {
     random: Rng,
@@ -128,9 +129,40 @@ impl Fuzzer {
         (self.rig.host.backlog, self.rig.host.pace) = (Backlog::Empty, Duration::ZERO);
         self.rig.step();
         self.check(before);
+        if self.rarely() {
+            self.besiege();
+        }
         if self.random.u8(..30) == 0 && self.rig.navigator.cancel("by request", &mut self.rig.host) {
             assert!(self.rig.path().is_empty());
         }
+    }
+
+    /// Sends a goal to slow searches while input never stops coming, be it changes, goals or parameters.
+    fn besiege(&mut self) {
+        let (before, (x, y)) = (self.rig.host.plans.len(), self.point());
+        let goal = |shift: f64| Event::Goal(Placed::new("", Pose::new(x + shift, y, 0.0)));
+        self.rig.navigator.handle(goal(0.0), &mut self.rig.host);
+        self.rig.host.pace = Duration::from_millis(60);
+        let is_answered = (0..MAX_STEPS_TO_ANSWER).any(|step| {
+            let patch = Patch { x: 0, y: 0, width: 1, height: 1, data: vec![self.pick([0, 100])] };
+            let (event, backlog) = match self.random.u8(..4) {
+                0 => {
+                    (Event::Patch(Stamped { frame: String::new(), stamp: Stamp::ZERO, data: patch }), Backlog::Changes)
+                }
+                1 => (goal(0.0), Backlog::Changes),
+                2 => (goal(f64::from(step)), Backlog::Orders),
+                _ => {
+                    self.params.cost_weight = self.random.f64();
+                    (Event::Params(Box::new(self.params.clone())), Backlog::Orders)
+                }
+            };
+            self.rig.host.backlog = backlog;
+            !self.rig.feed([event]).is_empty() || self.rig.host.plans.len() > before
+        });
+        assert!(is_answered, "every goal is answered in bounded time");
+        (self.rig.host.backlog, self.rig.host.pace) = (Backlog::Empty, Duration::ZERO);
+        self.rig.step();
+        self.check(before);
     }
 
     fn check(&mut self, first_new_plan: usize) {
@@ -148,7 +180,7 @@ impl Fuzzer {
         let robot = navigator.start(host.clock).expect("a path is out only while the robot is placed").pose.position;
         let slack = navigator.planner().costs().unwrap().geometry().resolution() + self.params.replan_distance;
         assert!(path.iter().any(|pose| (pose.position - robot).norm() <= slack), "the path is near the robot");
-        if host.plans[first_new_plan..].last().is_some_and(|plan| plan.status == Status::Ok) {
+        if host.plans[first_new_plan..].last().is_some_and(|plan| plan.status == Status::Ok && plan.detail.is_empty()) {
             assert!((path[0].position - robot).norm() < 1e-6, "a new path begins at the robot");
         }
         // The rule of safety is exact, so a path that leaves a speck may cross blocked cells.

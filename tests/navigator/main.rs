@@ -2,6 +2,8 @@
 
 mod frames;
 mod fuzz;
+mod liveness;
 mod rig;
 mod rules;
 mod sensing;
+mod zones;

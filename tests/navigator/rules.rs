@@ -97,7 +97,7 @@ fn a_robot_that_follows_its_path_causes_no_replan_and_arrives() {
         }
         assert_eq!(statuses, [Reached]);
         assert!(path.ends_with(rig.path()) && (1..=6).contains(&rig.path().len()));
-        assert_eq!(rig.navigator.next_step_in(), None);
+        assert_eq!(rig.step(), []);
     }
 }
 

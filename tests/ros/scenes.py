@@ -6,6 +6,7 @@ import numpy as np
 from ros_messages import clearance, click, grid, patch, points_of, pose
 
 START, GOAL = (1.0, 1.5), (9.0, 1.5)
+FAR = (140.0, 140.0)
 RADIUS = 0.22
 SOUTH_DOOR, NORTH_DOOR = np.s_[18:42, 100:102], np.s_[78:102, 100:102]
 
@@ -70,7 +71,7 @@ def plan_across(peer, by_tf=False):
 
 
 def begin_endless_search(peer):
-    """Leaves a path out while the node searches for a goal that iterative deepening needs many seconds to reach."""
+    """Sends a goal that iterative deepening needs many seconds to reach. The path to the goal before must go."""
     peer.send_map(fresh(hall()))
     peer.send_click(click(*START))
     assert peer.set_params(algorithm="iddfs", max_planning_time=600.0).successful
@@ -78,7 +79,24 @@ def begin_endless_search(peer):
     peer.next_status("ok")
     peer.latest_path(joins(START, (1.0, 1.8)))
     peer.send_goal(pose(*GOAL))
+    peer.latest_path(is_empty)
     assert_quiet(peer)
+
+
+def plain():
+    """150 m a side, so that `bfs` takes some tenths of a second from START to FAR."""
+    return np.zeros((3000, 3000), np.int8)
+
+
+def begin_endless_replan(peer):
+    """Leaves a path out while iterative deepening seeks a better one."""
+    peer.send_map(fresh(plain()))
+    peer.send_click(click(*START))
+    peer.send_goal(pose(*FAR))
+    peer.next_status("ok")
+    peer.latest_path(joins(START, FAR))
+    assert peer.set_params(algorithm="iddfs", max_planning_time=600.0).successful
+    assert_quiet(peer, 0.2)
 
 
 def assert_quiet(peer, seconds=0.4):

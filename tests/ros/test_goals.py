@@ -14,12 +14,14 @@ from scenes import (
     GOAL,
     START,
     assert_quiet,
+    begin_endless_replan,
     begin_endless_search,
     fresh,
     hall,
     is_empty,
     is_safe,
     joins,
+    plain,
     plan_across,
     room,
     through,
@@ -145,9 +147,9 @@ def test_new_goal_and_cancel_interrupt_a_search(peer, start_node):
 
 def test_path_blocked_during_a_long_search_is_withdrawn(peer, start_node):
     start_node()
-    begin_endless_search(peer)
-    blocked = hall()
-    blocked[38, 20] = 100
+    begin_endless_replan(peer)
+    blocked = plain()
+    blocked[:-20, 1000] = 100
     peer.send_map(fresh(blocked))
     peer.latest_path(is_empty)
 

@@ -1,6 +1,6 @@
 """The two planning actions and the lifecycle, through rclpy's own clients."""
 
-from nav2_scenes import Nav2Client, assert_aborted, path_of, serve  # isort: skip
+from nav2_scenes import THROUGH, TO_POSE, Nav2Client, assert_aborted, path_of, serve  # isort: skip
 
 import math
 import signal
@@ -14,14 +14,13 @@ from bond.msg import Status as Heartbeat
 from geometry_msgs.msg import Quaternion
 from lifecycle_msgs.msg import Transition, TransitionEvent
 from lifecycle_msgs.srv import GetAvailableTransitions
-from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
+from nav2_msgs.action import ComputePathToPose
 from nav2_msgs.srv import IsPathValid
 from rclpy.qos import QoSProfile
 from ros_messages import points_of, pose, time_of, transform, yaw_of
 from scenes import GOAL, START, door, fresh, hall, is_safe, joins, room
 from unique_identifier_msgs.msg import UUID
 
-TO_POSE, THROUGH = ComputePathToPose.Result, ComputePathThroughPoses.Result
 ENDLESS = {"algorithm": "iddfs", "max_planning_time": 600.0}
 NEARBY = (1.0, 1.8)
 
@@ -116,7 +115,7 @@ def test_goes_through_poses(peer, start_node):
 
 
 def test_each_failure_has_its_code_and_the_server_goes_on(peer, start_node):
-    client = serve(peer, start_node, planner_ids="Fast Careful")
+    client = serve(peer, start_node, planner_ids="Fast Careful", **{"profiles.Careful.goal_tolerance": 0})
     assert_aborted(client.plan(pose(*GOAL), pose(*START)), TO_POSE.TIMEOUT, "waiting for a map")
     cells = room(south_open=False, north_open=False)
     cells[60:, :60] = 100
@@ -136,6 +135,7 @@ def test_each_failure_has_its_code_and_the_server_goes_on(peer, start_node):
         ("GOAL_OUTSIDE_MAP", "finite", pose(1e300, 1), pose(*START), ""),
         ("START_OCCUPIED", "start_occupied", pose(*NEARBY), pose(1.5, 4.5), "Fast"),
         ("GOAL_OCCUPIED", "goal_occupied", pose(1.5, 4.5), pose(*START), "Careful"),
+        ("NO_VALID_PATH", "goal_occupied", pose(1.5, 4.5), pose(*START), "Fast"),
         ("NO_VALID_PATH", "no_path", pose(*GOAL), pose(*START), ""),
         ("UNKNOWN", "quaternion", spinning, pose(*START), ""),
     ]:

@@ -1,7 +1,8 @@
 """`follow_path_action`, against an rclpy action server that behaves as Nav2's controller does."""
 
-import nav2_scenes  # noqa: F401  # isort: skip
+from nav2_scenes import RELEASE  # isort: skip
 
+import signal
 import time
 
 import pytest
@@ -46,7 +47,7 @@ class Controller:
             self.cancelled += goal.is_cancel_requested
             goal.canceled() if goal.is_cancel_requested else goal.abort()
             self.goal = None
-            self.ended.set_result(FollowPath.Result(error_code=code))
+            self.ended.set_result(FollowPath.Result() if RELEASE == "humble" else FollowPath.Result(error_code=code))
 
     def succeed(self):
         self.goal.succeed()
@@ -59,10 +60,14 @@ class Controller:
 
 def test_each_plan_is_a_goal_and_an_empty_one_cancels(peer, start_node):
     controller = Controller(peer)
-    node = start_node(follow_path_action="follow_path", controller_id="Careful")
+    node = start_node(
+        follow_path_action="follow_path", controller_id="Careful", goal_checker_id="Fine", progress_checker_id="Slow"
+    )
     path = plan_across(peer)
     peer.wait_for(lambda: controller.door() == "south")
     assert controller.goal.request.path == path and controller.goal.request.controller_id == "Careful"
+    assert controller.goal.request.goal_checker_id == "Fine"
+    assert RELEASE == "humble" or controller.goal.request.progress_checker_id == "Slow"
     peer.send_map(fresh(room(south_open=False)))
     peer.wait_for(lambda: controller.door() == "north")
     for count, stop in enumerate(
@@ -74,6 +79,16 @@ def test_each_plan_is_a_goal_and_an_empty_one_cancels(peer, start_node):
         if node.is_alive:
             plan_across(peer)
             peer.wait_for(lambda: controller.door() == "south")
+
+
+def test_a_restarted_node_cancels_the_goal_of_the_one_that_was_killed(peer, start_node):
+    controller = Controller(peer)
+    node = start_node(follow_path_action="follow_path")
+    plan_across(peer)
+    peer.wait_for(lambda: controller.door() == "south")
+    node.stop(signal.SIGKILL)
+    start_node(follow_path_action="follow_path")
+    peer.wait_for(lambda: controller.cancelled and not controller.goal)
 
 
 def test_repeats_of_the_route_go_out_once_a_second_and_news_at_once(peer, start_node):
@@ -129,8 +144,8 @@ def test_a_controller_that_is_late_inactive_or_stuck(peer, start_node):
     controller.is_active = True
     peer.wait_for(lambda: controller.door() == "north")
 
-    controller.end(FollowPath.Result.FAILED_TO_MAKE_PROGRESS)
-    wait_for_log(peer, node, "gave up with error code 105")
+    controller.end(105)
+    wait_for_log(peer, node, "gave up" if RELEASE == "humble" else "gave up with error code 105")
     offers = controller.offers
     peer.spin(1.5)
     assert controller.offers == offers

@@ -4,6 +4,7 @@ import math
 
 import pytest
 import yaml
+from nav_msgs.msg import OccupancyGrid
 from node_process import ROOT
 from peer import RVIZ
 from rcl_interfaces.msg import ParameterEvent
@@ -115,3 +116,30 @@ def test_node_does_not_start_on_settings_that_it_cannot_honour(start_node, argum
     node = start_node(*arguments)
     assert node.process.wait(30) == 2
     assert cause in node.log
+
+
+def test_profiles_are_made_listed_described_and_chosen(peer, start_node):
+    start_node()
+    plan_across(peer)
+    name = "profiles.wide.robot_radius"
+    assert "wide" in peer.set_params(profile="wide").reason
+    assert "shared by all" in peer.set_params(**{"profiles.wide.robot_frame": "x"}).reason
+    assert peer.set_params(**{name: 1.0}).successful and get(peer, name, "robot_radius") == [1.0, 0.22]
+    listed = peer.call(ListParameters, "planner/list_parameters", prefixes=["profiles"]).result
+    assert (listed.names, listed.prefixes) == ([name], ["profiles.wide"])
+    assert name not in peer.call(ListParameters, "planner/list_parameters", depth=1).result.names
+    assert (
+        "radius"
+        in peer.call(DescribeParameters, "planner/describe_parameters", names=[name]).descriptors[0].description
+    )
+    assert peer.set_params(profile="wide").successful
+    peer.next_status("no_path")
+    assert peer.set_params(profile="").successful
+    peer.latest_path(through("south"))
+
+
+def test_the_map_may_come_on_another_topic(peer, start_node):
+    start_node(map_topic="floor", map_file=ROOT / "maps" / "office.yaml")
+    maps, costmaps = peer.record(OccupancyGrid, "floor"), peer.record(OccupancyGrid, "costmap")
+    peer.wait_for(lambda: maps and costmaps)
+    assert "start-up" in peer.set_params(map_topic="map").reason

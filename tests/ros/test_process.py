@@ -11,13 +11,13 @@ from diagnostic_msgs.msg import DiagnosticArray
 from peer import RVIZ
 from rcl_interfaces.msg import Log
 from ros_messages import click, pose, values_of
-from scenes import GOAL, START, begin_endless_search, fresh, is_empty, joins, plan_across, room, through
+from scenes import GOAL, START, begin_endless_replan, fresh, is_empty, joins, plan_across, room, through
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_signal_in_mid_search_stops_the_follower_and_exits_cleanly(peer, start_node, how):
     node = start_node()
-    begin_endless_search(peer)
+    begin_endless_replan(peer)
     assert node.stop(how) == 0
     peer.next_status("cancelled")
     assert peer.latest_path(is_empty).header.frame_id == "map"

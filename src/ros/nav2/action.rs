@@ -205,7 +205,7 @@ impl Action {
         if !self.end(|info| info.goal_id == turn.id, status, result).is_empty() {
             outputs.publish(navigator.frame(), &planned.plan.poses);
             outputs.shape = planned.shape(navigator);
-            outputs.report(&planned.report(navigator.frame()));
+            outputs.report_with(&planned.report(navigator.frame()), planned.failed_leg.clone());
         }
     }
 

@@ -59,7 +59,7 @@ impl Clearing {
             }
             _ => view.locator.start(view.now).map(|robot| robot.pose),
         };
-        let Ok(centre) = centre.map_err(|hindrance| shared.refuse(format!("cleared nothing: {hindrance}"))) else {
+        let Ok(centre) = centre.map_err(|failure| shared.refuse(format!("cleared nothing: {failure}"))) else {
             return false;
         };
         let this = self.clone();

@@ -7,11 +7,12 @@ use r2r::geometry_msgs::msg::{PoseStamped, Quaternion};
 use super::contract::{ActionResult, Code, PlanningGoal};
 use crate::input::quoted;
 use crate::map::Pose;
-use crate::navigator::{Hindrance, Locator, Navigator, PoseError, Report, Stamp, Start};
+use crate::navigator::{Locator, Navigator, PoseError, Report, Stamp, Start};
 use crate::robot::Shape;
 use crate::ros::messages;
 use crate::ros::node::errands::Trip;
-use crate::{Journey, Params, Plan, Status, Waypoint};
+use crate::ros::node::explainer::BlockedLeg;
+use crate::{Failure, Journey, Params, Plan, Status, Waypoint};
 
 const MAX_WAYPOINTS: usize = Journey::MAX_WAYPOINTS;
 
@@ -19,6 +20,7 @@ const MAX_WAYPOINTS: usize = Journey::MAX_WAYPOINTS;
 pub struct Planned {
     /// All legs in one.
     pub plan: Plan,
+    pub failed_leg: Option<BlockedLeg>,
     code: Option<Code>,
     waypoints_reached: Option<usize>,
     robot: Option<Start>,
@@ -36,20 +38,21 @@ impl Planned {
     ) -> Self {
         let params = trip.params(navigator.planner().scene());
         let code = code_of(&plan, &params);
-        let is_partial = code.is_some()
-            && !matches!(plan.status, Status::NoKeepout | Status::StaleSensor)
-            && may_be_partial
-            && params.allow_partial_planning;
-        match is_partial
-            .then(|| navigator.planner().partial_plan(journey))
-            .flatten()
-            .filter(|legs| navigator.planner().still_clear(legs, 0))
-        {
+        if code.is_none() {
+            return Self { plan, code, failed_leg: None, waypoints_reached: None, robot, trip };
+        }
+        let done = navigator.planner().partial_plan(journey);
+        let start = done.as_ref().and_then(|legs| legs.poses.last().copied()).unwrap_or(trip.start);
+        let failed_leg =
+            trip.pose(journey.legs_done()).map(|goal| BlockedLeg { start, goal, profile: trip.profile.clone() });
+        let is_lacking = matches!(plan.status, Status::NoKeepout | Status::StaleSensor);
+        let may_stop_short = may_be_partial && params.allow_partial_planning && !is_lacking;
+        match done.filter(|legs| may_stop_short && navigator.planner().still_clear(legs, 0)) {
             Some(mut legs) => {
                 legs.detail = format!("{}: {}", plan.status, plan.detail);
-                Self { plan: legs, code: None, waypoints_reached: Some(journey.legs_done()), robot, trip }
+                Self { plan: legs, code: None, failed_leg, waypoints_reached: Some(journey.legs_done()), robot, trip }
             }
-            None => Self { plan, code, waypoints_reached: None, robot, trip },
+            None => Self { plan, code, failed_leg, waypoints_reached: None, robot, trip },
         }
     }
 
@@ -84,13 +87,13 @@ impl Planned {
 /// The trip, with the robot's pose if it starts there.
 pub fn trip_for(goal: &PlanningGoal, navigator: &Navigator, now: Stamp) -> Result<(Trip, Option<Start>), Box<Planned>> {
     let params = navigator.planner().params();
-    let refused = |code: Option<Code>, hindrance| {
-        let plan = navigator.failed(hindrance);
+    let refused = |code: Option<Code>, failure| {
+        let plan = navigator.failed(failure);
         let code = code.or(code_of(&plan, params));
-        Box::new(Planned { plan, code, waypoints_reached: None, robot: None, trip: Trip::default() })
+        Box::new(Planned { plan, code, failed_leg: None, waypoints_reached: None, robot: None, trip: Trip::default() })
     };
-    check(goal, params).map_err(|(code, detail)| refused(Some(code), Hindrance::new(Status::InvalidGoal, detail)))?;
-    place(goal, navigator, now).map_err(|hindrance| refused(None, hindrance))
+    check(goal, params).map_err(|(code, detail)| refused(Some(code), Failure::new(Status::InvalidGoal, detail)))?;
+    place(goal, navigator, now).map_err(|failure| refused(None, failure))
 }
 
 fn check(goal: &PlanningGoal, params: &Params) -> Result<(), (Code, String)> {
@@ -105,7 +108,7 @@ fn check(goal: &PlanningGoal, params: &Params) -> Result<(), (Code, String)> {
     }
 }
 
-fn place(goal: &PlanningGoal, navigator: &Navigator, now: Stamp) -> Result<(Trip, Option<Start>), Hindrance> {
+fn place(goal: &PlanningGoal, navigator: &Navigator, now: Stamp) -> Result<(Trip, Option<Start>), Failure> {
     navigator.lack(now).map_or(Ok(()), Err)?;
     let (locator, mut robot, count) = (navigator.locator(), None, goal.waypoints.len());
     let start = match &goal.start {
@@ -116,9 +119,9 @@ fn place(goal: &PlanningGoal, navigator: &Navigator, now: Stamp) -> Result<(Trip
         // Those who name only places to pass leave the orientation as it comes.
         let has_heading = index + 1 == count || pose.pose.orientation.z != 0.0;
         let waypoint = |at: Pose| Waypoint { position: at.position, yaw: has_heading.then_some(at.yaw) };
-        locate(&locator, pose, "goal", Status::GoalOutsideMap, now).map(waypoint).map_err(|hindrance| match count {
-            1 => hindrance,
-            _ => Hindrance::new(hindrance.status, format!("leg {} of {count}: {hindrance}", index + 1)),
+        locate(&locator, pose, "goal", Status::GoalOutsideMap, now).map(waypoint).map_err(|failure| match count {
+            1 => failure,
+            _ => Failure::new(failure.status, format!("leg {} of {count}: {failure}", index + 1)),
         })
     });
     let profile = Some(goal.planner_id.clone()).filter(|id| !id.is_empty());
@@ -154,7 +157,7 @@ pub fn locate(
     what: &str,
     outside: Status,
     now: Stamp,
-) -> Result<Pose, Hindrance> {
+) -> Result<Pose, Failure> {
     // Nav2 takes quaternions of any length, and its users send them.
     let Quaternion { x, y, z, w } = pose.orientation;
     let (norm, mut pose) = (x.hypot(y).hypot(z.hypot(w)), pose.clone());
@@ -163,7 +166,7 @@ pub fn locate(
     }
     let placed = messages::placed(header, &pose).map_err(|error| {
         let status = if matches!(error, PoseError::Position(_)) { outside } else { Status::InvalidGoal };
-        Hindrance::new(status, format!("refused the {what}: {error}"))
+        Failure::new(status, format!("refused the {what}: {error}"))
     })?;
     locator.locate(&placed, now)
 }

@@ -16,7 +16,7 @@ pub fn serve(spinner: &mut Spinner) -> Result<()> {
     let name = "global_costmap/get_cost_global_costmap";
     service::serve::<release::CostService>(spinner, name, |CostQuestion { poses, use_footprint }, view, _| {
         let cost_of = |pose| match locate(view.locator, pose, "pose", Status::GoalOutsideMap, view.now) {
-            Err(hindrance) if hindrance.status != Status::GoalOutsideMap => PoseCost::Unplaced,
+            Err(failure) if failure.status != Status::GoalOutsideMap => PoseCost::Unplaced,
             // As in Nav2, a body that is not wholly on the map is in collision.
             placed if use_footprint => {
                 PoseCost::Known(placed.ok().and_then(|at| under_body(view.scene, at)).unwrap_or(LETHAL))

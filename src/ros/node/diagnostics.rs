@@ -8,10 +8,9 @@ use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use tokio::time::MissedTickBehavior;
 
 use super::{Shared, Spinner};
-use crate::Status;
-use crate::navigator::Hindrance;
 use crate::ros::messages::{self, key_value};
 use crate::ros::runtime::{Result, lock};
+use crate::{Failure, Status};
 
 pub const OK: u8 = DiagnosticStatus::OK as u8;
 pub const WARN: u8 = DiagnosticStatus::WARN as u8;
@@ -28,12 +27,14 @@ pub struct Health {
     pub map_file_error: Option<String>,
     pub uses_sim_time: bool,
     pub last_outcome: Option<DiagnosticStatus>,
+    /// Why the last outcome has no path.
+    pub explanation: Option<String>,
     /// What has failed and not been made good, by its subject: the last map, say.
     pub faults: BTreeMap<&'static str, String>,
     /// What keeps the node from knowing where the robot is on a map.
-    no_start: Option<Hindrance>,
+    no_start: Option<Failure>,
     /// What else allows no path.
-    lack: Option<Hindrance>,
+    lack: Option<Failure>,
     warning: Option<String>,
     refusals: u64,
     last_refusal: Option<(Instant, String)>,
@@ -45,22 +46,22 @@ impl Health {
         self.last_refusal = Some((Instant::now(), reason));
     }
 
-    pub fn note_state(&mut self, no_start: Option<Hindrance>, lack: Option<Hindrance>, warning: Option<String>) {
+    pub fn note_state(&mut self, no_start: Option<Failure>, lack: Option<Failure>, warning: Option<String>) {
         (self.no_start, self.lack, self.warning) = (no_start, lack, warning);
     }
 
     fn waiting_for(&self, shared: &Shared) -> Option<String> {
         Some(match (&self.no_start, &self.lack) {
-            (Some(Hindrance { status: Status::NoMap, .. }), _) => {
+            (Some(Failure { status: Status::NoMap, .. }), _) => {
                 let cause = self.map_file_error.as_ref().map_or_else(String::new, |cause| format!(": {cause}"));
                 format!("waiting for a map on {}{cause}", self.map_topic)
             }
             _ if self.uses_sim_time && shared.now().is_zero() => "waiting for /clock, as use_sim_time is set".into(),
-            (Some(Hindrance { status: Status::TfError, detail }), _) => {
+            (Some(Failure { status: Status::TfError, detail }), _) => {
                 format!("waiting for the robot's pose: {detail}")
             }
             (Some(start), Some(lack)) => format!("{start}; {lack}"),
-            (Some(hindrance), None) | (None, Some(hindrance)) => hindrance.detail.clone(),
+            (Some(failure), None) | (None, Some(failure)) => failure.detail.clone(),
             (None, None) => return self.warning.clone(),
         })
     }
@@ -74,6 +75,7 @@ impl Health {
         if let Some(trouble) = waiting_for.or(self.faults.values().next().map(String::as_str)) {
             (summary.level, summary.message) = (summary.level.max(WARN), trouble.replace(char::is_control, " "));
         }
+        summary.values.extend(self.explanation.iter().map(|why| key_value("explanation", why)));
         summary.values.push(key_value("refused_inputs", self.refusals));
         if let Some((when, reason)) = &self.last_refusal {
             summary.level = summary.level.max(if when.elapsed() < REFUSAL_MEMORY { WARN } else { OK });

@@ -1,7 +1,7 @@
 //! Plans for others, such as `make_plan` and Nav2's actions, so that neither they nor the active goal can starve.
 //!
 //! An errand starts on the worker, where nearly all end. One that is slow, while the worker is needed, moves to a side
-//! thread with a copy of the world, and nothing interrupts it there. Its path is then checked against the present.
+//! thread with a copy of the world, where changes do not interrupt it. Its path is then checked against the present.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use super::inbox::View;
 use super::outputs::Outputs;
-use crate::map::Pose;
-use crate::navigator::{Backlog, Hindrance, Navigator};
+use crate::map::{Geometry, Pose};
+use crate::navigator::{Backlog, Navigator, overtaken};
 use crate::{Journey, Params, Plan, RouteChoice, Scene, Status, Waypoint};
 
 /// How long an errand may keep inputs, other requests and the active goal waiting.
@@ -46,6 +46,8 @@ pub struct Errand {
     retries: u8,
     /// That of the world which its first leg was planned on.
     revision: u64,
+    /// The map's, when the trip was placed on it.
+    frame: Option<String>,
 }
 
 impl Trip {
@@ -80,6 +82,7 @@ impl Errand {
             deliver: Box::new(deliver),
             retries: 0,
             revision: 0,
+            frame: None,
         }
     }
 
@@ -88,16 +91,17 @@ impl Errand {
             return;
         }
         let now = outputs.shared.now();
-        let is_overtaken = self.revision != navigator.revision()
-            && !plan.poses.is_empty()
-            && !navigator.planner().still_clear(&plan, 0);
+        let may_be_blocked = self.revision != navigator.revision() && !plan.poses.is_empty();
+        let is_overtaken =
+            plan.status == Status::Cancelled || (may_be_blocked && !navigator.planner().still_clear(&plan, 0));
+        let is_same_frame = self.frame.as_deref() == Some(navigator.frame());
         if let Some(lack) = navigator.lack(now) {
             plan = navigator.failed(lack);
-        } else if self.retries < MAX_RETRIES && is_overtaken {
+        } else if is_overtaken && is_same_frame && self.retries < MAX_RETRIES {
             (self.journey, self.retries) = (self.trip.journey(), self.retries + 1);
             return outputs.shared.inbox.submit(|_, _| Some(self));
-        } else if is_overtaken {
-            plan = navigator.failed(Hindrance::overtaken());
+        } else if is_overtaken || !is_same_frame {
+            plan = navigator.failed(overtaken());
         }
         (self.deliver)(plan, self.journey, navigator, outputs);
         outputs.last_trip = Some(self.trip);
@@ -110,6 +114,8 @@ pub struct Errands {
     waiting: VecDeque<Errand>,
     /// Each side thread holds one too.
     side_threads: Arc<()>,
+    /// Lives as long as the map keeps this geometry.
+    layout: Arc<Option<Geometry>>,
 }
 
 impl Errands {
@@ -122,6 +128,7 @@ impl Errands {
         let (locator, frame, has_duties) =
             (navigator.locator(), navigator.frame().to_owned(), navigator.next_step_in().is_some());
         errand.revision = navigator.revision();
+        errand.frame.get_or_insert_with(|| frame.clone());
         let mut keep_going = |scene: &Scene| {
             let looks = shared.inbox.take_looks();
             let slice = match shared.inbox.backlog() {
@@ -145,14 +152,21 @@ impl Errands {
     }
 
     pub fn start_side_threads(&mut self, navigator: &Navigator, outputs: &Outputs) {
+        let geometry = navigator.planner().map().map(|map| *map.geometry());
+        if *self.layout != geometry {
+            self.layout = Arc::new(geometry);
+        }
         self.waiting.retain(|errand| (errand.is_wanted)());
         while Arc::strong_count(&self.side_threads) <= MAX_SIDE_THREADS
             && let Some(mut errand) = self.waiting.pop_front()
         {
             let mut planner = navigator.planner().fork();
             let (shared, seat) = (outputs.shared.clone(), self.side_threads.clone());
+            let layout = Arc::downgrade(&self.layout);
             std::thread::spawn(move || {
-                let plan = planner.advance(&mut errand.journey, &mut |_| (errand.is_wanted)());
+                // A map of another size is seldom worth finishing for, but the last try must end in an answer.
+                let is_current = || layout.strong_count() > 0 || errand.retries == MAX_RETRIES;
+                let plan = planner.advance(&mut errand.journey, &mut |_| (errand.is_wanted)() && is_current());
                 drop(seat);
                 shared.inbox.command(move |navigator, outputs| {
                     navigator.adopt_routes(planner);

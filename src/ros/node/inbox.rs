@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::errands::Errand;
 use super::outputs::Outputs;
-use crate::Scene;
-use crate::navigator::{Backlog, Event, Hindrance, Locator, Navigator, Placed, Stamp};
+use crate::navigator::{Backlog, Event, Locator, Navigator, Placed, Stamp};
 use crate::ros::runtime::lock;
+use crate::{Failure, Scene};
 
 /// Past this the search is interrupted and the sender waits, so that no patch is lost.
 const MAX_BYTES: usize = 64 << 20;
@@ -30,7 +30,7 @@ pub struct View<'a> {
     pub scene: &'a Scene,
     pub locator: &'a Locator,
     pub frame: &'a str,
-    pub lack: Option<&'a Hindrance>,
+    pub lack: Option<&'a Failure>,
     pub now: Stamp,
 }
 

@@ -4,6 +4,7 @@
 //! - the spinner owns the r2r node and runs the short handlers of `inputs`, `sensors`, `services` and `parameters`;
 //! - they fill the `inbox` of the `worker`, which owns the navigator and publishes through `outputs`;
 //! - `errands` plans for services and actions, the slow ones on side threads;
+//! - `explainer` and `snapshot` work on side threads too, each on a copy of the world;
 //! - `costmap` encodes and publishes the cost grid on a thread of its own;
 //! - tokio, on the main thread, waits for signals and runs the timer of `diagnostics`.
 
@@ -11,6 +12,7 @@ pub mod arguments;
 pub mod costmap;
 pub mod diagnostics;
 pub mod errands;
+pub mod explainer;
 pub mod inbox;
 pub mod inputs;
 mod markers;

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use r2r::Publisher;
 use r2r::diagnostic_msgs::msg::DiagnosticStatus;
 use r2r::nav_msgs::msg::Path;
-use r2r::visualization_msgs::msg::MarkerArray;
+use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::diagnostics::{ERROR, OK, WARN};
 use super::errands::Trip;
+use super::explainer::{BlockedLeg, Explainer};
 use super::{Shared, Spinner, markers};
 use crate::Status;
+use crate::explain::Explanation;
 use crate::map::Pose;
 use crate::navigator::{Backlog, Host, Report, Stamp, StartSource};
 use crate::robot::Shape;
@@ -28,6 +30,8 @@ pub struct Outputs {
     pub shape: Shape,
     /// The last request that came as far as a search.
     pub last_trip: Option<Trip>,
+    pub explainer: Explainer,
+    outcome_markers: Vec<Marker>,
     plan: Publisher<Path>,
     status: Publisher<DiagnosticStatus>,
     markers: Publisher<MarkerArray>,
@@ -43,6 +47,8 @@ impl Outputs {
             path_sinks: Vec::new(),
             shape: Shape::Disc { radius: 0.0 },
             last_trip: None,
+            explainer: Explainer::default(),
+            outcome_markers: Vec::new(),
             plan: spinner.publisher("plan", LATCHED)?,
             status: spinner.publisher("plan_status", LATCHED.keep_last(10))?,
             markers: spinner.publisher("plan_markers", LATCHED)?,
@@ -58,6 +64,36 @@ impl Outputs {
             let path = messages::path(&lock(&shared.map_frame), shared.now(), &[]);
             shared.log.sent("the plan", plan.publish(&path));
         }
+    }
+
+    /// Reports an outcome. If that is `no_path`, `leg` is explained later.
+    pub fn report_with(&mut self, report: &Report<'_>, leg: Option<BlockedLeg>) {
+        let status = self.status_of(report);
+        self.shared.log.sent("the plan's status", self.status.publish(&status));
+        // A goal that is refused leaves the active one as it is.
+        if report.goal.is_some() || !matches!(report.plan.status, Status::InvalidGoal | Status::TfError) {
+            self.explainer.note(leg.filter(|_| report.plan.status == Status::NoPath));
+        }
+        self.outcome_markers = markers::of(report, &self.shape);
+        self.show_explanation();
+        self.log(report, status.level);
+        lock(&self.shared.health).last_outcome = Some(status);
+    }
+
+    pub fn explain(&mut self, explanation: Option<Explanation>) {
+        if self.explainer.explanation != explanation {
+            explanation.iter().for_each(|why| self.shared.log.warn(&format!("why there is no path: {why}")));
+            self.explainer.explanation = explanation;
+            self.show_explanation();
+        }
+    }
+
+    fn show_explanation(&self) {
+        let (explanation, frame) = (self.explainer.explanation.as_ref(), lock(&self.shared.map_frame).clone());
+        let markers =
+            self.outcome_markers.iter().cloned().chain(markers::of_explanation(explanation, &frame)).collect();
+        self.shared.log.sent("the markers", self.markers.publish(&MarkerArray { markers }));
+        lock(&self.shared.health).explanation = explanation.map(Explanation::to_string);
     }
 
     fn status_of(&self, Report { plan, start, .. }: &Report<'_>) -> DiagnosticStatus {
@@ -133,15 +169,12 @@ impl Host for Outputs {
         self.path_sinks.iter_mut().for_each(|sink| sink(&path));
     }
 
-    fn report(&mut self, outcome: &Report<'_>) {
-        let status = self.status_of(outcome);
-        self.shared.log.sent("the plan's status", self.status.publish(&status));
-        self.shared.log.sent("the markers", self.markers.publish(&markers::of(outcome, &self.shape)));
-        self.log(outcome, status.level);
-        if let (Some(start), Some(goal)) = (outcome.start, outcome.goal) {
-            self.last_trip = Some(Trip { start: start.pose, waypoints: vec![goal.into()], ..Trip::default() });
+    fn report(&mut self, report: &Report<'_>) {
+        let ends = report.start.map(|start| start.pose).zip(report.goal);
+        if let Some((start, goal)) = ends {
+            self.last_trip = Some(Trip { start, waypoints: vec![goal.into()], ..Trip::default() });
         }
-        lock(&self.shared.health).last_outcome = Some(status);
+        self.report_with(report, ends.map(|(start, goal)| BlockedLeg { start, goal, profile: None }));
     }
 
     fn refuse(&mut self, reason: String) {

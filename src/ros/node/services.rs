@@ -11,10 +11,10 @@ use super::errands::{Errand, Trip};
 use super::inbox::MAX_JOBS;
 use super::{Shared, Spinner};
 use crate::map::Pose;
-use crate::navigator::{Hindrance, Navigator, Stamp};
+use crate::navigator::{Navigator, Stamp};
 use crate::ros::messages;
 use crate::ros::runtime::{Result, lock};
-use crate::{Plan, Status};
+use crate::{Failure, Plan, Status};
 
 pub fn serve(spinner: &mut Spinner) -> Result<()> {
     spinner.serve::<GetPlan::Service>("make_plan", |request, spinner| make_plan(request, &spinner.shared))?;
@@ -47,18 +47,18 @@ fn make_plan(request: ServiceRequest<GetPlan::Service>, shared: &Arc<Shared>) {
         };
         match trip {
             Ok(trip) => Some(Errand::new(trip, |plan, _, navigator, outputs| answer(plan, navigator, &outputs.shared))),
-            Err(hindrance) => {
-                answer(navigator.failed(hindrance), navigator, &outputs.shared);
+            Err(failure) => {
+                answer(navigator.failed(failure), navigator, &outputs.shared);
                 None
             }
         }
     });
 }
 
-fn trip_for(request: &GetPlan::Request, navigator: &Navigator, now: Stamp) -> Result<Trip, Hindrance> {
+fn trip_for(request: &GetPlan::Request, navigator: &Navigator, now: Stamp) -> Result<Trip, Failure> {
     let locator = navigator.locator();
     let locate = |what: &str, pose: &PoseStamped| {
-        let refusal = |error| Hindrance::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
+        let refusal = |error| Failure::new(Status::InvalidGoal, format!("refused the {what}: {error}"));
         locator.locate(&messages::placed(&pose.header, &pose.pose).map_err(refusal)?, now)
     };
     // As with move_base, a start that is left blank is the robot's.

@@ -64,6 +64,7 @@ impl Worker {
             errands.run(errand, navigator, outputs);
         }
         errands.start_side_threads(navigator, outputs);
+        outputs.explainer.start_if_due(navigator.planner(), &outputs.shared);
         costmap.copy_a_slice(navigator, now);
     }
 
