@@ -5,30 +5,38 @@
 //! obstacles. And a robot that is in contact may get clear, within `start_tolerance`, if it never goes deeper.
 
 use super::disc::LENIENCE;
-use super::{DiscGauge, LineOfSight, specks_under, to_grid_point};
-use crate::cost::Terrain;
+use super::{BodyGauge, DiscGauge, GridPose, LineOfSight, specks_under, to_grid_point};
+use crate::cost::{DistanceField, Terrain};
 use crate::map::{Cell, Pose};
-use crate::robot::Robot;
+use crate::robot::{Body, Robot, Shape};
 
 /// The rule, for one robot in one world.
 #[derive(Clone, Copy)]
 pub(crate) struct SafetyRule<'a> {
     pub terrain: Terrain<'a>,
     pub robot: &'a Robot,
+    /// There for every polygon.
+    pub body: Option<(&'a Body, &'a DistanceField)>,
     /// In metres.
     pub start_tolerance: f64,
 }
 
 /// What becomes of the body from one pose to the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Contact {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contact {
     Clear,
     /// It is in contact, and goes no deeper.
     Leaving,
     Colliding,
 }
 
-impl SafetyRule<'_> {
+/// Applies the rule to single steps.
+pub(crate) enum StepCheck<'a> {
+    Disc { terrain: Terrain<'a>, sight: LineOfSight<'a>, specks: Vec<Cell>, escape_range: f64 },
+    Polygon(BodyGauge<'a>),
+}
+
+impl<'a> SafetyRule<'a> {
     /// The rule for a stretch in the middle of a path, where no contact is allowed.
     pub fn without_escape(self) -> Self {
         Self { start_tolerance: f64::NEG_INFINITY, ..self }
@@ -37,9 +45,8 @@ impl SafetyRule<'_> {
     /// The poses, from the robot's own at `from` on, that it cannot safely get to from the pose before.
     pub fn unsafe_poses(self, poses: &[Pose], from: usize) -> impl Iterator<Item = usize> {
         let geometry = self.terrain.geometry();
-        let specks =
-            poses.first().map(|&first| specks_under(self.terrain, &self.robot.shape, first)).unwrap_or_default();
-        let sight = LineOfSight::new(self.terrain, 0.0, [Cell::new(-1, -1); 2]);
+        let specks = poses.first().map(|&first| specks_under(self.terrain, &self.robot.shape, first));
+        let check = self.step_check(specks.unwrap_or_default());
         let is_on_map = move |pose: Pose| pose.is_finite() && geometry.cell_at(pose.position).is_some();
         let mut escape_left = self.start_tolerance + geometry.resolution();
         (from..poses.len()).filter(move |&index| {
@@ -49,30 +56,53 @@ impl SafetyRule<'_> {
                 return true;
             }
             escape_left -= (pose.position - before.position).norm();
-            let contact = self.disc_contact(&sight, &specks, [before, pose], escape_left > 0.0);
+            let contact = check.contact([before, pose], escape_left > 0.0);
             if contact != Contact::Leaving {
                 escape_left = 0.0;
             }
             match contact {
                 Contact::Clear => false,
-                Contact::Leaving => is_last && self.disc_contact(&sight, &specks, [pose; 2], false) != Contact::Clear,
+                Contact::Leaving => is_last && check.contact([pose; 2], false) != Contact::Clear,
                 Contact::Colliding => true,
             }
         })
     }
 
-    fn disc_contact(&self, sight: &LineOfSight, specks: &[Cell], step: [Pose; 2], may_leave: bool) -> Contact {
-        let [from, to] = step.map(|pose| to_grid_point(self.terrain.geometry(), pose.position));
-        if sight.cost_if_safe(from, to, f64::INFINITY).is_some() {
-            return Contact::Clear;
+    pub fn step_check(self, specks: Vec<Cell>) -> StepCheck<'a> {
+        let terrain = self.terrain;
+        if let (Shape::Polygon { .. }, Some((body, field))) = (&self.robot.shape, self.body) {
+            let mut gauge = BodyGauge::new(terrain, field, body, 0.0);
+            gauge.specks = specks;
+            return StepCheck::Polygon(gauge);
         }
-        let escape = if may_leave { self.start_tolerance / self.terrain.geometry().resolution() + 1.0 } else { 0.0 };
-        let mut gauge = DiscGauge::around(self.terrain, from, (to - from).norm() + escape);
-        gauge.specks = specks;
-        match () {
-            () if gauge.is_clear(from, to) => Contact::Clear,
-            () if may_leave && gauge.leaves(gauge.clearance(from), from, to, LENIENCE).is_some() => Contact::Leaving,
-            () => Contact::Colliding,
+        let escape_range = self.start_tolerance / terrain.geometry().resolution() + 1.0;
+        StepCheck::Disc { terrain, sight: LineOfSight::new(terrain, 0.0, [Cell::new(-1, -1); 2]), specks, escape_range }
+    }
+}
+
+impl StepCheck<'_> {
+    /// For two poses on the map. Without `may_leave`, any contact is a collision.
+    pub fn contact(&self, step: [Pose; 2], may_leave: bool) -> Contact {
+        match self {
+            Self::Polygon(gauge) => {
+                let [from, to] = step.map(|pose| GridPose::of(gauge.terrain.geometry(), pose));
+                gauge.contact(&from, &to, may_leave)
+            }
+            Self::Disc { terrain, sight, specks, escape_range } => {
+                let [from, to] = step.map(|pose| to_grid_point(terrain.geometry(), pose.position));
+                if sight.cost_if_safe(from, to, f64::INFINITY).is_some() {
+                    return Contact::Clear;
+                }
+                let range = (to - from).norm() + if may_leave { *escape_range } else { 0.0 };
+                let mut gauge = DiscGauge::around(*terrain, from, range);
+                gauge.specks = specks;
+                let is_leaving = || gauge.leaves(gauge.clearance(from), from, to, LENIENCE).is_some();
+                match () {
+                    () if gauge.is_clear(from, to) => Contact::Clear,
+                    () if may_leave && is_leaving() => Contact::Leaving,
+                    () => Contact::Colliding,
+                }
+            }
         }
     }
 }

@@ -180,6 +180,7 @@ impl Planner {
             return self.plan_leg(&request, keep_going, None);
         }
         let any_way = self.plan_leg(&LegRequest { goal_heading: Some(GoalHeading::Any), ..request }, keep_going, None);
+        let any_way = Plan { goal_yaw_offset: 0.0, ..any_way };
         if legs_after == 0 || any_way.status != Status::Ok {
             return any_way;
         }

@@ -131,7 +131,8 @@ impl Planner {
         trace: Option<Trace>,
     ) -> Plan {
         let (scene, motion) = (&self.scene, &mut self.motions[profile]);
-        let (terrain, costmap) = scene.terrain_of(profile).zip(scene.costmap_of(profile)).expect("a ready profile");
+        let (terrain, costmap) =
+            scene.terrain_of(profile).zip(scene.searched_costmap(profile)).expect("a ready profile");
         let special = request.special_settings(&scene.profiles[profile].motion);
         let settings = special.as_ref().unwrap_or(&scene.profiles[profile].motion);
         if !request.reuses_search {
@@ -139,7 +140,14 @@ impl Planner {
         }
         let previous =
             request.previous.and_then(|plan| plan.course.as_deref()).filter(|_| settings.switch_margin > 0.0);
-        let task = Task { terrain, settings, start: request.start, goal: request.goal, previous };
+        let task = Task {
+            terrain,
+            aids: scene.aids_of(profile),
+            settings,
+            start: request.start,
+            goal: request.goal,
+            previous,
+        };
         let mut keep_going = || keep_going(scene);
         let mut budget = Budget::new(seconds, &mut keep_going);
         let plan = match motion.plan(&task, &mut self.components[costmap], &mut budget, trace) {

@@ -81,6 +81,7 @@ impl Planner {
                 profiles: Vec::new(),
                 world: None,
                 costmaps: Vec::new(),
+                distances: Vec::new(),
                 open_ground: None,
             },
             instructions,

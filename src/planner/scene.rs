@@ -2,10 +2,11 @@
 
 use super::open_ground::OpenGround;
 use crate::config::{ParamError, Params};
-use crate::cost::{CostGrid, CostSettings, Costmap, Terrain};
+use crate::cost::{CostGrid, CostSettings, Costmap, DistanceField, Terrain};
 use crate::map::{OccupancyMap, Pose};
-use crate::motion::MotionSettings;
+use crate::motion::{AidSettings, Aids, MotionSettings};
 use crate::path::SafetyRule;
+use crate::robot::Body;
 use crate::status::{Failure, Status};
 use crate::world::World;
 
@@ -20,6 +21,8 @@ pub struct Scene {
     pub(super) world: Option<World>,
     /// One for each distinct [`CostSettings`] among the profiles, once there is a world.
     pub(super) costmaps: Vec<Costmap>,
+    /// The same for the distances that shaped and steered robots go by.
+    pub(super) distances: Vec<DistanceField>,
     /// While the map is the planner's own window.
     pub(super) open_ground: Option<OpenGround>,
 }
@@ -30,6 +33,8 @@ pub(super) struct Profile {
     pub params: Params,
     pub motion: MotionSettings,
     pub costs: CostSettings,
+    /// For a robot whose heading matters.
+    body: Option<Body>,
 }
 
 impl Profile {
@@ -37,9 +42,20 @@ impl Profile {
         params.validate()?;
         let profile = |name: &str| {
             let params = params.for_profile(name)?;
-            Ok(Self { name: name.to_owned(), motion: params.motion_settings(), costs: params.cost_settings(), params })
+            let motion = params.motion_settings();
+            let body = (!motion.robot.is_free_disc()).then(|| Body::new(&motion.robot.shape));
+            Ok(Self { name: name.to_owned(), motion, costs: params.cost_settings(), body, params })
         };
         std::iter::once("").chain(params.profile_names()).map(profile).collect()
+    }
+
+    pub fn aid_settings(&self, world: &World) -> Option<AidSettings> {
+        self.body.as_ref().map(|body| AidSettings::new(self.costs, body, world.map().geometry().resolution()))
+    }
+
+    /// The costs that its cell routes are searched on.
+    pub fn searched_costs(&self, world: &World) -> CostSettings {
+        self.aid_settings(world).map_or(self.costs, |aids| aids.guide)
     }
 }
 
@@ -86,8 +102,7 @@ impl Scene {
 
     pub(super) fn safety_rule(&self, profile: Option<&str>) -> Option<SafetyRule<'_>> {
         let index = self.find_profile(profile).ok()?;
-        let MotionSettings { ref robot, start_tolerance, .. } = self.profiles[index].motion;
-        Some(SafetyRule { terrain: self.terrain_of(index)?, robot, start_tolerance })
+        Some(self.profiles[index].motion.safety_rule(self.terrain_of(index)?, self.aids_of(index)))
     }
 
     /// A profile's place in `profiles`. A planner id that is no profile has the first.
@@ -101,12 +116,26 @@ impl Scene {
         checked.map(|()| 0).map_err(|error| Failure::new(Status::InvalidParams, error))
     }
 
-    /// The place in `costmaps` of a profile's.
-    pub(super) fn costmap_of(&self, profile: usize) -> Option<usize> {
-        self.costmaps.iter().position(|costmap| *costmap.settings() == self.profiles[profile].costs)
+    /// The place in `costmaps` of the one that a profile's cell routes are searched on.
+    pub(super) fn searched_costmap(&self, profile: usize) -> Option<usize> {
+        self.find_costmap(self.profiles[profile].searched_costs(self.world.as_ref()?))
     }
 
     pub(super) fn terrain_of(&self, profile: usize) -> Option<Terrain<'_>> {
-        Some(self.costmaps[self.costmap_of(profile)?].terrain(self.world.as_ref()?))
+        Some(self.costmaps[self.find_costmap(self.profiles[profile].costs)?].terrain(self.world.as_ref()?))
+    }
+
+    pub(super) fn aids_of(&self, profile: usize) -> Option<Aids<'_>> {
+        let (profile, world) = (&self.profiles[profile], self.world.as_ref()?);
+        let settings = profile.aid_settings(world)?;
+        Some(Aids {
+            body: profile.body.as_ref()?,
+            guide: self.costmaps[self.find_costmap(settings.guide)?].terrain(world),
+            distances: self.distances.iter().find(|field| *field.settings() == settings.distances)?,
+        })
+    }
+
+    fn find_costmap(&self, settings: CostSettings) -> Option<usize> {
+        self.costmaps.iter().position(|costmap| *costmap.settings() == settings)
     }
 }

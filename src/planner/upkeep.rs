@@ -3,7 +3,7 @@
 use super::Planner;
 use super::scene::Profile;
 use crate::config::Params;
-use crate::cost::Costmap;
+use crate::cost::{Costmap, DistanceField};
 use crate::map::{self, MapError, OccupancyMap, Patch, Region};
 use crate::motion::Motion;
 use crate::search::Components;
@@ -82,6 +82,7 @@ impl Planner {
 
     pub(super) fn drop_map(&mut self) {
         (self.scene.world, self.scene.costmaps, self.components) = (None, Vec::new(), Vec::new());
+        self.scene.distances.clear();
         self.motions.iter_mut().for_each(Motion::forget);
     }
 
@@ -111,11 +112,12 @@ impl Planner {
             for change in costmap.refresh(world, &regions) {
                 components.costs_changed(change.region);
                 let motions = self.motions.iter_mut().zip(&self.scene.profiles);
-                for (motion, _) in motions.filter(|(_, profile)| profile.costs == *costmap.settings()) {
+                for (motion, _) in motions.filter(|(_, profile)| profile.searched_costs(world) == *costmap.settings()) {
                     motion.costs_changed(costmap.grid(), change);
                 }
             }
         }
+        self.scene.distances.iter_mut().for_each(|field| field.refresh(world, &regions));
         !regions.is_empty()
     }
 
@@ -141,7 +143,7 @@ impl Planner {
 
     fn keep_costmaps_in_use(&mut self) {
         let Some(world) = &self.scene.world else { return };
-        let wanted = || self.scene.profiles.iter().map(|profile| profile.costs);
+        let wanted = || self.scene.profiles.iter().flat_map(|profile| [profile.costs, profile.searched_costs(world)]);
         let old = self.scene.costmaps.drain(..).zip(self.components.drain(..));
         (self.scene.costmaps, self.components) =
             old.filter(|(costmap, _)| wanted().any(|settings| settings == *costmap.settings())).unzip();
@@ -150,6 +152,13 @@ impl Planner {
                 let costmap = Costmap::new(world, settings);
                 self.components.push(Components::new(costmap.grid()));
                 self.scene.costmaps.push(costmap);
+            }
+        }
+        let wanted = || self.scene.profiles.iter().filter_map(|profile| Some(profile.aid_settings(world)?.distances));
+        self.scene.distances.retain(|field| wanted().any(|settings| settings == *field.settings()));
+        for settings in wanted() {
+            if self.scene.distances.iter().all(|field| *field.settings() != settings) {
+                self.scene.distances.push(DistanceField::new(world, settings));
             }
         }
     }

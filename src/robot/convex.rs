@@ -1,11 +1,11 @@
-//! Cutting an anticlockwise polygon into convex pieces, and padding one.
+//! Convex polygons: cutting an anticlockwise polygon into them, and padding and clipping one.
 
 use nalgebra::Vector2;
 
 use crate::map::Point;
 
 /// Corners, anticlockwise.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ConvexPiece(pub Vec<Point>);
 
 impl ConvexPiece {
@@ -14,7 +14,7 @@ impl ConvexPiece {
     }
 }
 
-pub(super) fn sides(corners: &[Point]) -> impl Iterator<Item = [Point; 2]> {
+pub(crate) fn sides(corners: &[Point]) -> impl Iterator<Item = [Point; 2]> {
     corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
@@ -32,7 +32,7 @@ pub(super) fn padded(corners: &[Point], padding: f64) -> Vec<Point> {
         let leaving = (corners[(index + 1) % corners.len()] - corner).normalize();
         let cosine = arriving.dot(&leaving);
         if cosine < -1e-9 && arriving.perp(&leaving) > 0.0 && padding > 0.0 {
-            let overshoot = (cosine.max(-1.0).acos() / 4.0).tan();
+            let overshoot = libm::tan(libm::acos(cosine.max(-1.0)) / 4.0);
             padded.push(corner + (outward(arriving) + arriving * overshoot) * padding);
             padded.push(corner + (outward(leaving) - leaving * overshoot) * padding);
         } else {
@@ -89,4 +89,28 @@ fn union(one: &[Point], other: &[Point]) -> Option<Vec<Point>> {
         (1..ring.len()).map(|step| ring[(side + step) % ring.len()]).collect()
     };
     Some([(one, in_one), (other, in_other)].map(after).concat())
+}
+
+/// The lowest and the highest corner of the box around some points.
+pub(crate) fn bounds(points: impl Iterator<Item = Point>) -> Option<[Point; 2]> {
+    points.map(|point| [point; 2]).reduce(|[low, high], [point, _]| [low.inf(&point), high.sup(&point)])
+}
+
+/// The part of a convex polygon within a box (Sutherland and Hodgman).
+pub(crate) fn clipped(corners: &[Point], [low, high]: [Point; 2]) -> Vec<Point> {
+    let mut corners = corners.to_vec();
+    for (axis, edge, inward) in [(0, low.x, 1.0), (0, high.x, -1.0), (1, low.y, 1.0), (1, high.y, -1.0)] {
+        let mut kept = Vec::with_capacity(corners.len() + 1);
+        for [from, to] in sides(&corners) {
+            let [depth, next] = [from, to].map(|corner| (corner[axis] - edge) * inward);
+            kept.extend((depth >= 0.0).then_some(from));
+            kept.extend((depth * next < 0.0).then(|| from.lerp(&to, depth / (depth - next))));
+        }
+        corners = kept;
+    }
+    corners
+}
+
+pub(crate) fn area(corners: &[Point]) -> f64 {
+    sides(corners).map(|[from, to]| turn(corners[0], from, to)).sum::<f64>() / 2.0
 }

@@ -80,7 +80,7 @@ impl Footprint {
         if crosses_itself(&corners) {
             return Err("must not cross itself: list its corners in order around the robot".into());
         }
-        if sides(&corners).map(|[a, b]| turn(corners[0], a, b)).sum::<f64>() < 0.0 {
+        if convex::area(&corners) < 0.0 {
             corners.reverse();
         }
         Ok(Self { as_given, corners })

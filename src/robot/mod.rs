@@ -1,8 +1,10 @@
 //! The robot's shape and its steering.
 
-mod convex;
+mod body;
+pub(crate) mod convex;
 mod footprint;
 
+pub(crate) use body::{Body, Probe};
 pub(crate) use convex::ConvexPiece;
 pub use footprint::Footprint;
 

@@ -1,0 +1,346 @@
+//! One task, step by step: settle the two ends, find the guiding route, keep the last path or search, deliver.
+
+use std::f64::consts::PI;
+
+use super::Course;
+use super::arrivals::Target;
+use super::chain::Chain;
+use super::escape::{Escape, Exit};
+use super::guide::{Guide, cell_for};
+use super::hybrid::{Growth, HybridSearch, Meeting, levels};
+use super::polish::polish;
+use super::pricing::{Between, Pricing};
+use super::rejoin::Track;
+use super::roadmap::Roadmap;
+use super::way::{Delivery, Way};
+use crate::map::{Cell, Pose};
+use crate::motion::pockets::Pockets;
+use crate::motion::{self, Budget, Solution, Task, refusals};
+use crate::path::{GridPoint, GridPose, StepCheck, to_grid_point, to_world};
+use crate::robot::{GoalHeading, Shape};
+use crate::search::tiled::TiledSearch;
+use crate::status::{Failure, Fallback};
+
+/// The ends are rounded to this part of a cell, so that a map far from the frame's origin plans as one at it does.
+const GRAIN: f64 = 1.0 / 262_144.0;
+/// The nodes that the thorough search gets to beat a poor path of the quick one.
+const SECOND_OPINION: usize = 1500;
+/// The most goal poses that the quick search is given.
+const QUICK_GOALS: usize = 3;
+
+/// Poses to end at that are all as far from the goal.
+struct Goals {
+    poses: Vec<GridPose>,
+    /// That distance; `None` for the goal's own poses.
+    ring: Option<f64>,
+}
+
+/// All that a task is worked on with.
+pub(super) struct Pipeline<'a, 'b, 'c> {
+    task: &'a Task<'a>,
+    pricing: &'a Pricing<'a>,
+    guide: Guide<'a, 'c>,
+    fields: Option<&'a mut [TiledSearch; 2]>,
+    budget: &'a mut Budget<'b>,
+    start: GridPose,
+    target: Target,
+}
+
+impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
+    pub fn new(
+        task: &'a Task<'a>,
+        pricing: &'a Pricing<'a>,
+        guide: Guide<'a, 'c>,
+        fields: &'a mut [TiledSearch; 2],
+        budget: &'a mut Budget<'b>,
+    ) -> Self {
+        let geometry = task.terrain.geometry();
+        let on_grid = |pose: Pose| {
+            let exact = GridPose::of(geometry, pose);
+            GridPose { at: exact.at.map(|along| (along / GRAIN).round() * GRAIN), ..exact }
+        };
+        let tolerance = task.settings.goal_tolerance / geometry.resolution() - 2.0 * GRAIN;
+        let target = Target { pose: on_grid(task.goal), heading: task.settings.robot.steering.goal_heading, tolerance };
+        Self { task, pricing, guide, fields: Some(fields), budget, start: on_grid(task.start), target }
+    }
+
+    pub fn run(mut self) -> Result<Solution, Failure> {
+        let exit = self.leave_start()?;
+        let departure = self.guide.cell_for(&exit.pose).ok_or_else(|| refusals::start_occupied(self.task))?;
+        let goals = self.goals_after(None, departure, true)?.ok_or_else(|| self.unreached())?;
+        let ends = [departure, self.guide.cell_for(&goals.poses[0]).unwrap_or(departure)];
+        let previous = self.previous();
+        let leeway = 2.0 * self.pricing.driving.easy_radius * self.resolution();
+        let route = self.guide.route(ends, previous.map(|course| &*course.guide), leeway, self.budget)?;
+        let kept = previous.and_then(|course| self.rejoin(course, &exit));
+        if let Some((course, way)) = previous.zip(kept.as_ref())
+            && self.is_unchallenged(course, way, &route)
+        {
+            return Ok(self.deliver(way, route, Some(course.excess), true));
+        }
+        let best = self.find_way(exit, goals, ends, &route);
+        Ok(match (kept, best) {
+            (Some(kept), Ok(best)) if !self.is_beaten(&kept, &best) => self.deliver(&kept, route, None, true),
+            (_, best) => self.deliver(&best?, route, None, false),
+        })
+    }
+
+    fn resolution(&self) -> f64 {
+        self.task.terrain.geometry().resolution()
+    }
+
+    fn unreached(&self) -> Failure {
+        let fits = self.target.exact_poses(GridPoint::x()).iter().any(|pose| self.pricing.gauge.fits(pose));
+        refusals::goal_unreached(self.task, fits)
+    }
+
+    fn escape<'r>(&self, rule: &'r StepCheck<'r>, spares_padding: bool) -> Escape<'r>
+    where
+        'a: 'r,
+    {
+        Escape::new(
+            self.pricing,
+            rule,
+            self.start,
+            self.task.settings.start_tolerance / self.resolution(),
+            spares_padding,
+        )
+    }
+
+    /// The start itself if it is clear, and else the nearest way out.
+    fn leave_start(&mut self) -> Result<Exit, Failure> {
+        if self.pricing.gauge.fits(&self.start) {
+            return Ok(Exit { stages: Vec::new(), pose: self.start, cost: 0.0 });
+        }
+        let rule = self.task.settings.safety_rule(self.task.terrain, self.task.aids).step_check(Vec::new());
+        let has_padding = matches!(self.task.settings.robot.shape, Shape::Polygon { .. });
+        for spares_padding in [true, false].into_iter().skip(usize::from(!has_padding)) {
+            if let Some(exit) = self.escape(&rule, spares_padding).next_exit(self.budget)? {
+                return Ok(exit);
+            }
+        }
+        Err(refusals::start_occupied(self.task))
+    }
+
+    /// The next poses at which the body fits and its disc can arrive: the goal's own if `with_exact`, else those of
+    /// the nearest ring beyond `ring`.
+    fn goals_after(&mut self, ring: Option<f64>, departure: Cell, with_exact: bool) -> Result<Option<Goals>, Failure> {
+        let (target, gauge, guide) = (self.target, &self.pricing.gauge, self.guide.terrain);
+        let mut reachable = self.guide.reachable(departure);
+        let mut is_open = |pose: &GridPose| {
+            cell_for(guide, gauge.body.pivot, pose).is_some_and(|cell| reachable.contains(cell)) && gauge.fits(pose)
+        };
+        if with_exact {
+            let approach = Some(target.pose.at - self.start.at).filter(|way| way.norm() > GRAIN);
+            let mut poses = target.exact_poses(approach.unwrap_or(self.start.heading));
+            poses.retain(&mut is_open);
+            if !poses.is_empty() {
+                return Ok(Some(Goals { poses, ring: None }));
+            }
+        }
+        let mut pockets = Pockets::new(self.task.terrain);
+        for radius in target.rings().filter(|&radius| Some(radius) > ring) {
+            let mut poses = Vec::new();
+            for pose in target.ring(radius).into_iter().filter(&mut is_open) {
+                let place = to_world(guide.geometry(), pose.at);
+                poses.extend(pockets.is_in_view(self.task.goal.position, place, self.budget)?.then_some(pose));
+            }
+            if !poses.is_empty() {
+                return Ok(Some(Goals { poses, ring: Some(radius) }));
+            }
+            if !self.budget.allows_more() {
+                return Err(self.budget.spent());
+            }
+        }
+        Ok(None)
+    }
+
+    fn previous(&self) -> Option<&'a Course> {
+        let Some(motion::Course::Body(course)) = self.task.previous else { return None };
+        let goal = self.task.goal;
+        let has_same_heading = course.goal.yaw == goal.yaw || self.target.heading == GoalHeading::Any;
+        Some(course).filter(|course| course.goal.position == goal.position && has_same_heading)
+    }
+
+    fn rejoin(&self, course: &Course, exit: &Exit) -> Option<Way> {
+        let chain =
+            course.track.rejoin(&exit.pose, self.task.settings.replan_distance / self.resolution(), self.pricing)?;
+        Some(Way { escape: exit.stages.clone(), chain, is_makeshift: course.is_makeshift })
+    }
+
+    fn excess(&self, way: &Way, route: &Solution) -> f64 {
+        way.chain.cost(self.pricing) * self.resolution() - route.grid_cost
+    }
+
+    /// Whether nothing has happened that could beat the last path.
+    fn is_unchallenged(&self, course: &Course, way: &Way, route: &Solution) -> bool {
+        let noise = 0.5 * self.pricing.driving.easy_radius * self.resolution();
+        route.is_kept && !way.is_makeshift && self.excess(way, route) <= course.excess + noise
+    }
+
+    fn is_beaten(&self, kept: &Way, best: &Way) -> bool {
+        let rank =
+            |way: &Way| if way.is_makeshift { self.target.rank(&way.chain.end()).unwrap_or(f64::MAX) } else { -2.0 };
+        let [kept_cost, best_cost] = [kept, best].map(|way| way.chain.cost(self.pricing));
+        // Paths for a body differ a little all along, so the stretch where they differ is capped, not measured.
+        let easy_radius = self.pricing.driving.easy_radius;
+        let margin = self.task.settings.switch_margin * kept_cost.clamp(5.0 * easy_radius, 30.0 * easy_radius);
+        rank(best) + 1.0 < rank(kept) || (rank(best) <= rank(kept) + 1.0 && best_cost + margin < kept_cost)
+    }
+
+    fn find_way(&mut self, exit: Exit, goals: Goals, ends: [Cell; 2], route: &Solution) -> Result<Way, Failure> {
+        if let Some(chain) = self.instead_of_a_loop(&exit.pose) {
+            return Ok(Way { escape: exit.stages, chain, is_makeshift: true });
+        }
+        let geometry = self.task.terrain.geometry();
+        let route: Vec<_> = route
+            .poses
+            .iter()
+            .map(|pose| to_grid_point(geometry, pose.position).map(|along| (along * 64.0).round() / 64.0))
+            .collect();
+        let mut roadmap = Roadmap::new(self.pricing, exit.pose, &self.quick_goals(&goals, &route), &route);
+        let quick = roadmap.search(self.budget)?;
+        let quick = quick
+            .map(|chain| self.polished(Way { escape: exit.stages.clone(), chain, is_makeshift: goals.ring.is_some() }));
+        let driving = &self.pricing.driving;
+        let fair_cost = 1.15 * roadmap.plain_cost() + 2.0 * (PI * driving.easy_radius + driving.per_cusp);
+        match quick {
+            Some(quick) if quick.chain.cost(self.pricing) <= fair_cost => Ok(quick),
+            Some(quick) => Ok(match self.search_thoroughly(exit, goals, ends, SECOND_OPINION)? {
+                Some(other)
+                    if other.is_makeshift == quick.is_makeshift
+                        && other.escape.len() == quick.escape.len()
+                        && other.chain.cost(self.pricing) < quick.chain.cost(self.pricing) =>
+                {
+                    other
+                }
+                _ => quick,
+            }),
+            None => self.search_thoroughly(exit, goals, ends, usize::MAX)?.ok_or_else(|| self.unreached()),
+        }
+    }
+
+    /// A short way to near the goal, for a car that cannot reverse and would need a loop to get there exactly.
+    fn instead_of_a_loop(&self, start: &GridPose) -> Option<Chain> {
+        let (driving, way) = (&self.pricing.driving, self.target.pose.at - start.at);
+        if driving.can_reverse || self.target.tolerance <= 0.0 || way.norm() > 2.0 * driving.least_radius {
+            return None;
+        }
+        let most = way.norm() + PI * driving.least_radius;
+        let is_near =
+            |goal: &GridPose| self.pricing.connect_within_effort(start, goal, Between::default(), most).is_some();
+        (!self.target.exact_poses(way).iter().any(is_near)).then(|| self.target.short_way(start, self.pricing))?
+    }
+
+    /// The few of `goals` that the quick search should aim for.
+    fn quick_goals(&self, goals: &Goals, route: &[GridPoint]) -> Vec<GridPose> {
+        let mut poses = goals.poses.clone();
+        if self.target.heading == GoalHeading::Any {
+            let approach = route[route.len() - 1]
+                - route[route.len().saturating_sub(1 + self.pricing.driving.easy_radius as usize)];
+            poses[1..].sort_by(|a, b| b.heading.dot(&approach).total_cmp(&a.heading.dot(&approach)));
+        }
+        let least_offset = self.target.yaw_offset(&poses[0]);
+        poses.into_iter().take(QUICK_GOALS).filter(|pose| self.target.yaw_offset(pose) <= least_offset + 1e-9).collect()
+    }
+
+    fn polished(&self, mut way: Way) -> Way {
+        polish(&mut way.chain, self.pricing, self.target.heading == GoalHeading::Any);
+        way
+    }
+
+    /// Tries the goal itself, backing out of the start if need be, and then poses ever further from it.
+    fn search_thoroughly(
+        &mut self,
+        exit: Exit,
+        mut goals: Goals,
+        [departure, arrival]: [Cell; 2],
+        most: usize,
+    ) -> Result<Option<Way>, Failure> {
+        let (pricing, target, guide) = (self.pricing, self.target, self.guide.terrain.costs());
+        let Some(fields) = self.fields.take() else { return Ok(None) };
+        for (field, [from, to]) in fields.iter_mut().zip([[departure, arrival], [arrival, departure]]) {
+            field.forget();
+            field.aim(guide, from, to).map_err(|_| self.unreached())?;
+        }
+        let levels = levels(&pricing.driving, &pricing.gauge.body);
+        let mut search = HybridSearch::new(pricing, &levels, guide, fields);
+        // A radian of heading outweighs any detour that the search would make for it.
+        let ranked = |pose: &GridPose| (*pose, 100.0 * pricing.driving.easy_radius * target.yaw_offset(pose));
+        search.add_start(exit.pose, 0.0);
+        search.add_goals(goals.poses.iter().map(ranked), goals.ring.is_some());
+        let (mut exits, mut has_backed_out) = (vec![exit], false);
+        let (Meeting { start, chain }, is_makeshift) = loop {
+            match search.grow(most, self.budget)? {
+                Growth::Met(meeting) => {
+                    let end = meeting.chain.end();
+                    let is_exact = (end.at - target.pose.at).norm() < GRAIN && target.yaw_offset(&end) < 1e-6;
+                    break (meeting, !is_exact);
+                }
+                Growth::Unfinished => return Ok(None),
+                Growth::GoalsExhausted => match self.goals_after(goals.ring, departure, false)? {
+                    Some(further) => {
+                        goals = further;
+                        search.add_goals(goals.poses.iter().map(ranked), true);
+                    }
+                    None => return Ok(None),
+                },
+                Growth::StartsExhausted if !std::mem::replace(&mut has_backed_out, true) => {
+                    for exit in self.other_exits(&exits[0])? {
+                        search.add_start(exit.pose, 10.0 * exit.cost);
+                        exits.push(exit);
+                    }
+                }
+                Growth::StartsExhausted => match self.nearest_reached(&search) {
+                    Some(meeting) => break (meeting, true),
+                    None => return Ok(None),
+                },
+            }
+        };
+        Ok(Some(self.polished(Way { escape: exits.swap_remove(start).stages, chain, is_makeshift })))
+    }
+
+    /// Every way out of the start, for a robot that gets nowhere from the `first`.
+    fn other_exits(&mut self, first: &Exit) -> Result<Vec<Exit>, Failure> {
+        if self.pricing.driving.can_reverse && first.stages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rule = self.task.settings.safety_rule(self.task.terrain, self.task.aids).step_check(Vec::new());
+        let mut escape = self.escape(&rule, false);
+        std::iter::from_fn(|| escape.next_exit(self.budget).transpose()).collect()
+    }
+
+    fn nearest_reached(&mut self, search: &HybridSearch) -> Option<Meeting> {
+        let (terrain, goal) = (self.task.terrain, self.task.goal.position);
+        let mut pockets = Pockets::new(terrain);
+        search.best_reached(|pose| {
+            let is_in_view =
+                |_: &f64| pockets.is_in_view(goal, to_world(terrain.geometry(), pose.at), self.budget) == Ok(true);
+            self.target.rank(pose).filter(is_in_view)
+        })
+    }
+
+    fn deliver(&self, way: &Way, route: Solution, old_excess: Option<f64>, is_kept: bool) -> Solution {
+        let Delivery { poses, length, may_cross_unknown } = way.deliver(self.task);
+        let fallback = [
+            (!way.escape.is_empty()).then_some(Fallback::EscapeStart),
+            way.is_makeshift.then_some(Fallback::NearestGoal),
+        ];
+        let course = Course {
+            track: Track::of(&way.chain, self.task.terrain.geometry()),
+            goal: self.task.goal,
+            is_makeshift: way.is_makeshift,
+            excess: self.excess(way, &route).min(old_excess.unwrap_or(f64::MAX)),
+            guide: Box::new(route.course),
+        };
+        Solution {
+            poses,
+            length,
+            grid_cost: route.grid_cost,
+            may_cross_unknown,
+            fallback: fallback.into_iter().flatten().collect(),
+            is_kept,
+            course: motion::Course::Body(course),
+        }
+    }
+}

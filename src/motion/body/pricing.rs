@@ -1,0 +1,266 @@
+//! Whether the body can make a move, and what nearness to walls adds to its cost.
+
+use super::curves::{Curve, curves};
+use super::moves::{Driving, Gear, Move};
+use crate::cost::MAX_PASSABLE;
+use crate::path::{BodyGauge, GridPose, Room, cell_of};
+
+/// Entries in the table of tolls.
+const TOLLS: usize = 64;
+/// The most radians between two readings of the distance field.
+const TURN_STRIDE: f64 = 0.25;
+/// A sweep that is not clear although the body moves less than this many cells counts as a collision.
+const FINEST_SWEEP: f64 = 0.1;
+/// A curve with no more effort than this for its distance needs no tighter rival.
+const NEARLY_STRAIGHT: f64 = 1.15;
+
+/// How the body is kept from the walls. Distances are in cells.
+pub(super) struct Keeping {
+    /// A body with this gap or more pays nothing.
+    pub band: f64,
+    /// How fast the toll falls within it, for each cell.
+    pub decay: f64,
+    pub cost_weight: f64,
+}
+
+/// A curve that the body can drive.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    pub moves: Curve,
+    /// Without the changes of gear at its two ends.
+    pub cost: f64,
+}
+
+impl Link {
+    pub fn first_gear(&self) -> Gear {
+        self.moves.iter().find(|step| **step != Move::NONE).map_or(Gear::Neutral, |step| step.gear())
+    }
+
+    pub fn last_gear(&self) -> Gear {
+        self.moves.iter().rfind(|step| **step != Move::NONE).map_or(Gear::Neutral, |step| step.gear())
+    }
+}
+
+/// The gears that the robot is in before a link and after it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Between(pub Gear, pub Gear);
+
+/// What was met along a move that is clear.
+pub(super) struct Passage {
+    /// What a cell of travel costs on top of its effort.
+    pub mean_toll: f64,
+    pub last_gap: f32,
+}
+
+pub(super) struct Pricing<'a> {
+    pub gauge: BodyGauge<'a>,
+    pub driving: Driving,
+    /// By the gap, from `least_gap` to `band`.
+    tolls: [f32; TOLLS + 1],
+    least_gap: f32,
+    band: f32,
+    /// The toll for a unit of a cell's own cost.
+    per_cost: f32,
+    /// Cells between two readings of the distance field near walls.
+    stride: f64,
+    /// The distance from the origin to the furthest probe.
+    probe_reach: f64,
+    /// The pairs of radii that links are tried with, the widest first.
+    radii: Vec<[f64; 2]>,
+}
+
+impl<'a> Pricing<'a> {
+    pub fn new(gauge: BodyGauge<'a>, driving: Driving, Keeping { band, decay, cost_weight }: Keeping) -> Self {
+        let body = &gauge.body;
+        // The discs stand out from the body, so it still has room when they touch.
+        let overhang = body.probes.iter().map(|probe| probe.outer - probe.inner).fold(f64::MAX, f64::min);
+        let overhang = overhang.min(body.pivot_radius / 2.0);
+        let width = band + overhang;
+        let ratio = libm::exp(-decay * width / TOLLS as f64);
+        let (mut heights, mut tolls) =
+            (std::iter::successors(Some(1.0), |height| Some(height * ratio)), [0.0; TOLLS + 1]);
+        let at_band = heights.clone().nth(TOLLS).unwrap_or_default();
+        for (index, (toll, height)) in tolls.iter_mut().zip(&mut heights).enumerate().filter(|_| band > 0.0) {
+            // Brought down evenly to 0 at the band's edge, so that the cost has no step there.
+            *toll = (cost_weight * (height - at_band * index as f64 / TOLLS as f64)) as f32;
+        }
+        let Driving { least_radius: least, easy_radius: easy, .. } = driving;
+        let mut radii = vec![[easy; 2]];
+        if least < easy {
+            radii.extend([[least, easy], [easy, least]]);
+            radii.extend((least < 0.3 * easy).then_some([0.4 * easy; 2]));
+            radii.push([least; 2]);
+        }
+        Self {
+            tolls,
+            least_gap: -overhang as f32,
+            band: band as f32,
+            per_cost: cost_weight as f32 / f32::from(MAX_PASSABLE),
+            stride: (0.6 * body.pivot_radius).max(2.0),
+            probe_reach: body.probes.iter().map(|probe| probe.at.norm()).fold(0.0, f64::max),
+            radii,
+            gauge,
+            driving,
+        }
+    }
+
+    /// What a cell of travel costs at a pose, on top of its effort.
+    #[inline(always)]
+    pub fn toll(&self, pose: &GridPose, gap: f32) -> f32 {
+        let own = self.gauge.terrain.costs().cost(cell_of(pose.at)).min(MAX_PASSABLE);
+        let part = (gap - self.least_gap) / (self.band - self.least_gap).max(1e-3);
+        let place = (part * TOLLS as f32).clamp(0.0, TOLLS as f32 - 1e-3);
+        let index = place as usize % TOLLS;
+        let near_walls = self.tolls[index] + (self.tolls[index + 1] - self.tolls[index]) * (place - index as f32);
+        near_walls.max(f32::from(own) * self.per_cost)
+    }
+
+    /// Follows a move. `None` if the body would touch something, or the mean toll be over `most`.
+    pub fn pass(&self, from: &GridPose, whole: Move, most: f64) -> Option<Passage> {
+        let travel = whole.length.abs() + self.probe_reach * whole.turn.abs();
+        let count = ((travel / self.stride).max(whole.turn.abs() / TURN_STRIDE) as u32) + 1;
+        let (step, step_travel) = (whole.times(1.0 / f64::from(count)), travel / f64::from(count));
+        let (displacement, limit) = (step.displacement(), (2.0 * most * f64::from(count)) as f32);
+        let (mut pose, mut gap) = (*from, self.gauge.room(from).gap);
+        let (mut toll, mut sum, mut left) = (self.toll(&pose, gap), 0.0, count);
+        while left > 0 {
+            // On a line far from walls, several strides are one.
+            let strides =
+                if step.turn == 0.0 { (((gap - self.band) / step_travel as f32) as u32).clamp(1, left) } else { 1 };
+            let part = step.times(strides.into());
+            let next = if strides == 1 { pose.then(&displacement) } else { part.from(&pose) };
+            let Room { gap: next_gap, is_colliding } = self.gauge.room(&next);
+            let next_toll = self.toll(&next, next_gap);
+            sum += (toll + next_toll) * strides as f32;
+            let is_clear = || {
+                self.gauge.is_bridged([gap, next_gap], step_travel * f64::from(strides), pose.at)
+                    || self.sweeps_clear(&pose, part, &next)
+            };
+            if is_colliding || sum > limit || !is_clear() || !self.keeps_origin_allowed(&pose, part) {
+                return None;
+            }
+            (pose, gap, toll, left) = (next, next_gap, next_toll, left - strides);
+        }
+        Some(Passage { mean_toll: f64::from(sum) / f64::from(2 * count), last_gap: gap })
+    }
+
+    /// The link that drives a curve, if it is clear and costs under `budget`.
+    pub fn price(&self, from: &GridPose, moves: Curve, budget: f64) -> Option<Link> {
+        let (mut pose, mut cost) = (*from, self.effort(&moves, Between::default()));
+        for step in moves.into_iter().filter(|step| *step != Move::NONE) {
+            let travel = self.driving.travel(step);
+            cost += travel * self.pass(&pose, step, (budget - cost) / travel)?.mean_toll;
+            pose = step.from(&pose);
+        }
+        (cost < budget).then_some(Link { moves, cost })
+    }
+
+    /// The link for a move that is known to be clear.
+    pub fn link_of_clear(&self, from: &GridPose, step: Move) -> Link {
+        let moves = [Move::NONE, step, Move::NONE];
+        let toll = f64::from(self.toll(from, self.gauge.room(from).gap));
+        let guessed =
+            || Link { moves, cost: self.driving.effort(Gear::Neutral, step) + self.driving.travel(step) * toll };
+        self.price(from, moves, f64::MAX).unwrap_or_else(guessed)
+    }
+
+    /// A link between two poses that takes under `most` on open ground, whatever its tolls.
+    pub fn connect_within_effort(&self, from: &GridPose, to: &GridPose, gears: Between, most: f64) -> Option<Link> {
+        let easiest = |&radii: &[f64; 2]| self.easiest(from, to, radii, gears, most).next();
+        let mut widest_and_tightest = self.radii.iter().step_by((self.radii.len() - 1).max(1));
+        widest_and_tightest.find_map(|radii| self.price(from, easiest(radii)?, f64::MAX))
+    }
+
+    /// The cheapest link found between two poses, if with its changes of gear it costs under `budget`.
+    pub fn connect(&self, from: &GridPose, to: &GridPose, gears: Between, mut budget: f64) -> Option<Link> {
+        let (distance, mut best) = ((to.at - from.at).norm(), None);
+        if distance >= budget {
+            return None;
+        }
+        for &radii in &self.radii {
+            if let Some(link) = self.connect_with(from, to, radii, gears, budget) {
+                (budget, best) = (self.cost_between(&link, gears), Some(link));
+                if self.effort(&link.moves, gears) <= NEARLY_STRAIGHT * distance {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    /// The same for one pair of radii.
+    pub fn connect_with(
+        &self,
+        from: &GridPose,
+        to: &GridPose,
+        radii: [f64; 2],
+        gears: Between,
+        budget: f64,
+    ) -> Option<Link> {
+        self.easiest(from, to, radii, gears, budget).find_map(|moves| {
+            let changes = self.cost_between(&Link { moves, cost: 0.0 }, gears);
+            self.price(from, moves, budget - changes)
+        })
+    }
+
+    /// The two curves of least effort, if that is under `most`.
+    fn easiest(
+        &self,
+        from: &GridPose,
+        to: &GridPose,
+        radii: [f64; 2],
+        gears: Between,
+        most: f64,
+    ) -> impl Iterator<Item = Curve> + use<> {
+        let mut easiest = [(most, [Move::NONE; 3]); 2];
+        curves(from, to, radii, self.driving.can_reverse, |curve| {
+            let effort = self.effort(&curve, gears);
+            // Where an arc has no length, the circles on both sides give the same curve.
+            if effort < easiest[0].0 - 1e-6 {
+                easiest = [(effort, curve), easiest[0]];
+            } else if effort > easiest[0].0 + 1e-6 && effort < easiest[1].0 {
+                easiest[1] = (effort, curve);
+            }
+        });
+        easiest.into_iter().filter(move |(effort, _)| *effort < most).map(|(_, curve)| curve)
+    }
+
+    /// A link's cost with the changes of gear at its ends.
+    pub fn cost_between(&self, link: &Link, Between(before, after): Between) -> f64 {
+        link.cost + self.driving.change(before, link.first_gear()) + self.driving.change(link.last_gear(), after)
+    }
+
+    #[inline(always)]
+    fn effort(&self, curve: &Curve, Between(mut gear, after): Between) -> f64 {
+        let mut effort = 0.0;
+        for &step in curve.iter().filter(|step| **step != Move::NONE) {
+            effort += self.driving.effort(gear, step);
+            gear = step.gear();
+        }
+        effort + self.driving.change(gear, after)
+    }
+
+    /// The hull of a turning body holds more than it sweeps, so one that is not clear is halved.
+    fn sweeps_clear(&self, from: &GridPose, step: Move, to: &GridPose) -> bool {
+        if self.gauge.sweeps_clear(from, to) {
+            return true;
+        }
+        let half = step.times(0.5);
+        self.gauge.body.reach * step.turn.abs() > FINEST_SWEEP && self.gauge.sweeps_clear(to, to) && {
+            let middle = half.from(from);
+            self.sweeps_clear(from, half, &middle) && self.sweeps_clear(&middle, half, to)
+        }
+    }
+
+    #[inline(always)]
+    fn keeps_origin_allowed(&self, from: &GridPose, whole: Move) -> bool {
+        !self.gauge.restricts_origin(from.at, whole.length.abs()) || {
+            let count = (whole.length.abs().max(whole.turn.abs() / 0.1) as u32) + 1;
+            let (displacement, mut pose) = (whole.times(1.0 / f64::from(count)).displacement(), *from);
+            (0..count).all(|_| {
+                let next = pose.then(&displacement);
+                self.gauge.is_origin_allowed(std::mem::replace(&mut pose, next).at, next.at)
+            })
+        }
+    }
+}

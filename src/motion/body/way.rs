@@ -1,0 +1,54 @@
+//! A path that was found, and its poses.
+
+use super::chain::{Chain, Stage};
+use crate::cost::MAX_PASSABLE;
+use crate::map::{Pose, wrapped};
+use crate::motion::Task;
+use crate::path::cell_of;
+
+/// Cells, and radians, by which the end of a path may differ from the goal that it was planned to.
+const ROUNDING: f64 = 1e-3;
+
+pub(super) struct Way {
+    /// The way out of a start that is in contact, or has no way forwards.
+    pub escape: Vec<Stage>,
+    pub chain: Chain,
+    /// It ends short of the goal.
+    pub is_makeshift: bool,
+}
+
+pub(super) struct Delivery {
+    pub poses: Vec<Pose>,
+    /// In metres.
+    pub length: f64,
+    pub may_cross_unknown: bool,
+}
+
+impl Way {
+    /// Poses from exactly the start, and unless the way is makeshift to exactly the goal.
+    pub fn deliver(&self, &Task { terrain, start, goal, .. }: &Task) -> Delivery {
+        let (geometry, stages) = (terrain.geometry(), self.chain.stages());
+        let cells: f64 = stages.iter().map(|stage| stage.step.length.abs()).sum();
+        let (mut poses, mut peak) = (Vec::with_capacity((1.1 * cells) as usize + 64), 0);
+        for stage in self.escape.iter().chain(&stages) {
+            poses.extend(stage.poses().map(|pose| {
+                peak = terrain.costs().cost(cell_of(pose.at)).max(peak);
+                pose.in_world(geometry)
+            }));
+        }
+        let mut end = self.chain.end().in_world(geometry);
+        if (end.position - goal.position).norm() < ROUNDING * geometry.resolution() {
+            end.position = goal.position;
+        }
+        if wrapped(end.yaw - goal.yaw).abs() < ROUNDING / 10.0 {
+            end.yaw = goal.yaw;
+        }
+        poses.push(end);
+        if poses.len() > 1 || self.is_makeshift {
+            poses[0] = start;
+        }
+        let length =
+            poses.windows(2).map(|step| (step[1].position - step[0].position).norm()).fold(0.0, |sum, step| sum + step);
+        Delivery { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
+    }
+}
