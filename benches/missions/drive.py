@@ -32,7 +32,8 @@ RAYS = np.linspace(-math.pi, math.pi, 360)
 ACCELERATION, TURN_ACCELERATION = 2.5, 3.2
 # The base stops when its commands do.
 COMMAND_TIMEOUT = 0.5
-TIME_LIMIT = 90.0
+TIME_LIMIT = 60.0
+COSTMAPS = ("local_costmap", "global_costmap")
 # Nav2 accepts a goal within 0.25 m, and the robot may then still turn on the spot.
 ARRIVED_WITHIN = 0.35
 
@@ -112,7 +113,7 @@ def drive_mission(base: Base, navigator: Any, plans: list[bytes], seed: int) -> 
     peer, mission = base.peer, hall.draw_mission(base.robot, seed)
     base.begin(mission)
     peer.spin(0.5)
-    for costmap in ("local_costmap", "global_costmap"):
+    for costmap in COSTMAPS:
         peer.call(ClearEntireCostmap, f"{costmap}/clear_entirely_{costmap}")
     peer.spin(1.2)
     plans.clear()
@@ -152,9 +153,14 @@ def drive_missions(setup: Setup, seeds: list[int], folder: Path) -> Iterator[Dri
         peer.wait_for(navigator.server_is_ready, f"Nav2 to start; see {folder}/log", patience=300)
 
         def is_active() -> bool:
-            peer.spin(0.5)
-            return bool(peer.call(Trigger, "lifecycle_manager/is_active").success)
+            # DDS may lose the reply to a new client, so each try is a request of its own.
+            reply = peer.client(Trigger, "lifecycle_manager/is_active").call_async(Trigger.Request())
+            peer.spin(1)
+            return bool(reply.done() and reply.result().success)
 
-        peer.wait_for(is_active, f"Nav2 to become active; see {folder}/log")
+        peer.wait_for(is_active, f"Nav2 to become active; see {folder}/log", patience=300)
+        for costmap in COSTMAPS:
+            peer.client(ClearEntireCostmap, f"{costmap}/clear_entirely_{costmap}")
+        peer.spin(1)
         for seed in seeds:
             yield drive_mission(base, navigator, plans, seed)

@@ -81,7 +81,9 @@ def parameters(setup: Setup, folder: Path) -> dict[str, Any]:
     local["voxel_layer"]["publish_voxel_map"] = False
     if robot.behind:
         local |= {"width": 5, "height": 5}
-    controller["FollowPath"] = mppi(robot, controller["FollowPath"]) if setup.controller == "mppi" else pure_pursuit(robot)
+    controller["FollowPath"] = (
+        mppi(robot, controller["FollowPath"]) if setup.controller == "mppi" else pure_pursuit(robot)
+    )
     if robot.turning_radius:
         planner["GridBased"] = {
             "plugin": "nav2_smac_planner::SmacPlannerHybrid",

@@ -2,6 +2,7 @@
 
 mod changes;
 mod chart;
+mod cliffs;
 mod measure;
 mod plans;
 mod scaling;
@@ -55,6 +56,10 @@ enum Part {
     Costs,
     Replans,
     Sealed,
+    Options,
+    Long,
+    Noise,
+    Fallbacks,
     Scaling,
     Memory,
 }
@@ -99,6 +104,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             Part::Costs => changes::cost_updates(&workloads, &options),
             Part::Replans => changes::replans(&workloads, &options),
             Part::Sealed => changes::sealed_ends(&workloads, &options),
+            Part::Options => cliffs::other_options(&workloads, &options),
+            Part::Long => cliffs::long_routes(&options),
+            Part::Noise => cliffs::noisy_maps(&options),
+            Part::Fallbacks => cliffs::wide_fallbacks(&workloads, &options),
             Part::Scaling => scaling::with_map_size(),
             Part::Memory => scaling::memory(&options),
         }

@@ -10,6 +10,13 @@ use crate::status::Failure;
 
 pub(super) const BESIDE: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 
+/// A wall that a line meets after it has been in the open.
+#[derive(Clone, Copy)]
+pub(super) struct Obstruction {
+    pub open: Cell,
+    pub wall: Cell,
+}
+
 /// Hollows inside an obstacle, which have no room for the robot anywhere and so count as part of it.
 pub(super) struct Pockets<'a> {
     terrain: Terrain<'a>,
@@ -23,15 +30,29 @@ impl<'a> Pockets<'a> {
 
     /// Whether there is no wall between the two but the obstacle that the goal is in.
     pub fn is_in_view(&mut self, goal: Point, place: Point, budget: &mut Budget) -> Result<bool, Failure> {
-        let terrain = self.terrain;
-        let line = || cells_along(terrain.geometry(), goal, place);
-        let last_wall = line().enumerate().filter(|&(_, cell)| terrain.is_wall(cell)).last();
-        for cell in line().take(last_wall.map_or(0, |(index, _)| index)) {
-            if !terrain.is_wall(cell) && !self.holds(cell, budget)? {
-                return Ok(false);
+        Ok(self.obstruction(goal, place, budget)?.is_none())
+    }
+
+    /// The first wall between the two that is no part of the obstacle that the goal is in.
+    pub fn obstruction(
+        &mut self,
+        goal: Point,
+        place: Point,
+        budget: &mut Budget,
+    ) -> Result<Option<Obstruction>, Failure> {
+        // The first cell since the last wall, and whether there has been room for the robot since.
+        let (mut gap, mut has_room) = (None, false);
+        for cell in cells_along(self.terrain.geometry(), goal, place) {
+            if !self.terrain.is_wall(cell) {
+                gap.get_or_insert(cell);
+                has_room |= self.terrain.costs().is_passable(cell);
+            } else if let Some(open) = gap.take()
+                && (has_room || !self.holds(open, budget)?)
+            {
+                return Ok(Some(Obstruction { open, wall: cell }));
             }
         }
-        Ok(true)
+        Ok(None)
     }
 
     fn holds(&mut self, cell: Cell, budget: &mut Budget) -> Result<bool, Failure> {

@@ -53,6 +53,7 @@ pub struct Reachable<'a> {
     from: Cell,
     /// `None` if the region lies within one block.
     root: Option<usize>,
+    /// The reachable cells of the blocks that were asked about.
     flooded: HashMap<usize, Bits>,
 }
 
@@ -68,12 +69,9 @@ impl Components {
 
     /// Notes that the costs in a region may have changed. The work waits until somebody asks.
     pub fn costs_changed(&mut self, region: Region) {
-        for row in region.min.y as usize / SIDE..(region.end.y as usize).div_ceil(SIDE) {
-            for column in region.min.x as usize / SIDE..(region.end.x as usize).div_ceil(SIDE) {
-                let index = row * self.columns + column;
-                if !std::mem::replace(&mut self.blocks[index].is_stale, true) {
-                    self.stale.push(index);
-                }
+        for index in blocks_in(region, self.columns) {
+            if !std::mem::replace(&mut self.blocks[index].is_stale, true) {
+                self.stale.push(index);
             }
         }
     }
@@ -166,35 +164,68 @@ impl Components {
         (cells, block.parts.iter().position(|&part| part == edges).map(|part| self.roots[block.first + part]))
     }
 
-    fn open_cells(&self, grid: &CostGrid, block: usize) -> Bits {
+    fn region_of(&self, block: usize) -> Region {
         let corner = Cell::new((block % self.columns * SIDE) as i32, (block / self.columns * SIDE) as i32);
-        let region = Region::new(corner, SIDE as i32, SIDE as i32).intersection(grid.geometry().bounds());
+        Region::new(corner, SIDE as i32, SIDE as i32)
+    }
+
+    fn open_cells(&self, grid: &CostGrid, block: usize) -> Bits {
+        let region = self.region_of(block).intersection(grid.geometry().bounds());
         dispatch!(Level::new(), simd => open_cells(simd, grid, region))
     }
 }
 
 impl Reachable<'_> {
+    /// Whether a cell can be reached.
     pub fn contains(&mut self, cell: Cell) -> bool {
-        if !self.grid.is_passable(cell) {
-            return false;
-        }
-        if let Some(root) = self.components.known_root(cell) {
-            return self.root == Some(root);
-        }
-        // Remember the cells of each block that are known to be out of reach.
-        let block = self.components.block_of(cell);
-        if self.flooded.get(&block).is_some_and(|beyond| has(beyond, cell)) {
-            return false;
-        }
-        let (cells, root) = self.components.flood_from(self.grid, cell);
-        let is_together = block == self.components.block_of(self.from) && has(&cells, self.from);
-        let is_reached = is_together || (root.is_some() && root == self.root);
-        if !is_reached {
-            let beyond = self.flooded.entry(block).or_insert([0; SIDE]);
-            beyond.iter_mut().zip(cells).for_each(|(known, new)| *known |= new);
-        }
-        is_reached
+        self.grid.is_passable(cell)
+            && match self.components.known_root(cell) {
+                Some(root) => self.root == Some(root),
+                None => self.cells_of(self.components.block_of(cell)).is_some_and(|cells| has(cells, cell)),
+            }
     }
+
+    /// Whether any cell of a region of the grid can be reached.
+    pub(crate) fn meets(&mut self, region: Region) -> bool {
+        blocks_in(region, self.components.columns).any(|block| {
+            let within = self.components.region_of(block).intersection(region);
+            let columns = (u64::MAX >> (SIDE - within.width())) << (within.min.x as usize % SIDE);
+            let rows = within.min.y as usize % SIDE..=(within.end.y - 1) as usize % SIDE;
+            self.cells_of(block).is_some_and(|cells| cells[rows].iter().any(|row| row & columns != 0))
+        })
+    }
+
+    /// The reachable cells of a block. `None` if it plainly has none.
+    fn cells_of(&mut self, index: usize) -> Option<&Bits> {
+        let Self { components, grid, from, root, .. } = *self;
+        let block = &components.blocks[index];
+        let parts = || block.parts.iter().zip(&components.roots[block.first..]).filter(|&(_, &it)| Some(it) == root);
+        if root.is_none() && index == components.block_of(from) {
+            return Some(self.flooded.entry(index).or_insert_with(|| components.flood_from(grid, from).0));
+        }
+        parts().next()?;
+        Some(self.flooded.entry(index).or_insert_with(|| {
+            let open = components.open_cells(grid, index);
+            if block.has_no_islands && parts().count() == block.parts.len() {
+                return open;
+            }
+            let mut rest = open;
+            for (edges, _) in parts() {
+                let edge = edges.iter().position(|&edge| edge != 0).unwrap_or_default();
+                let (along, level) = (edges[edge].trailing_zeros() as usize, edge % 2 * LAST);
+                let (x, y) = if edge < 2 { (along, level) } else { (level, along) };
+                take_part(&mut rest, x, y);
+            }
+            std::array::from_fn(|y| open[y] & !rest[y])
+        }))
+    }
+}
+
+/// The blocks that hold the cells of a region.
+fn blocks_in(region: Region, columns: usize) -> impl Iterator<Item = usize> {
+    let span = |min: i32, end: i32| min as usize / SIDE..(end as usize).div_ceil(SIDE);
+    let rows = span(region.min.y, region.end.y);
+    rows.flat_map(move |row| span(region.min.x, region.end.x).map(move |column| row * columns + column))
 }
 
 fn has(bits: &Bits, cell: Cell) -> bool {

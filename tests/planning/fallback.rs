@@ -1,8 +1,9 @@
 //! Blocked starts, and goals that are blocked or cut off.
 
 use fastrand::Rng;
-use gridway::map::{Pose, Region};
+use gridway::map::{Cell, Point, Pose, Region, cells_along};
 use gridway::{Fallback, Params, Status};
+use pathfinding::prelude::bfs_reach;
 
 use crate::oracle::{check_path, least_cost};
 use crate::worlds::*;
@@ -149,4 +150,46 @@ fn reachability_follows_every_change() {
             );
         }
     }
+}
+
+/// A point robot fits every hollow, so a cell is in view if its line from the goal meets walls only at first.
+#[test]
+fn a_wide_tolerance_finds_the_nearest_cell_in_view() {
+    let (mut moved, mut refused) = (0, 0);
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let (room, clutter, gap) = (random.i32(1..25), random.choice([0, 2, 15, 35]).unwrap(), random.i32(0..200));
+        let thickness = random.i32(1..4);
+        let is_wall = |x, y| (room..room + thickness).contains(&ring(x, y, (70, 60))) && x + y != gap + 30;
+        let map = drawn_on(geometry(140, 130, 0.05, Pose::default()), |x, y| {
+            100 * i8::from(x + y > 0 && (is_wall(x, y) || random.u8(..100) < clutter))
+        });
+        let goal_tolerance = random.choice([0.3, 2.0, 20.0]).unwrap();
+        let mut planner = planner_on(map, Params { goal_tolerance, ..point_robot() });
+        let (grid, start) = (planner.costs().unwrap().clone(), Cell::new(0, 0));
+        let geometry = grid.geometry();
+        let near = Cell::new(70 + random.i32(-room..=room), 60 + random.i32(-room..=room));
+        let goal = if random.bool() {
+            geometry.centre(near)
+        } else {
+            at(2.5 + 2.0 * random.f64(), 2.0 + 2.0 * random.f64()).position
+        };
+        let beside = |&cell: &Cell| [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(dx, dy)| cell.offset(dx, dy));
+        let reachable = bfs_reach(start, |cell| beside(cell).into_iter().filter(|&cell| grid.is_passable(cell)));
+        let is_in_view = |&centre: &Point| {
+            let line = cells_along(geometry, goal, centre);
+            line.skip_while(|&cell| !grid.is_passable(cell)).all(|cell| grid.is_passable(cell))
+        };
+        let distances = reachable.map(|cell| geometry.centre(cell)).filter(is_in_view).map(|at| (at - goal).norm());
+        let nearest = distances.fold(f64::MAX, f64::min);
+        let plan = planner.plan(at(0.025, 0.025), Pose { position: goal, yaw: 0.0 });
+        if nearest > goal_tolerance + 1e-6 {
+            assert_ne!(plan.status, Status::Ok, "seed {seed}");
+            refused += 1;
+        } else if plan.status != Status::Ok || !plan.fallback.is_empty() {
+            assert!((plan.goal_offset - nearest).abs() < 1e-9, "seed {seed}: {} is not {nearest}", plan.goal_offset);
+            moved += 1;
+        }
+    }
+    assert!(moved > 20 && refused > 100, "{moved} moved and {refused} refused");
 }

@@ -13,6 +13,7 @@ mod polyline;
 mod resample;
 mod round;
 mod routing;
+mod shadows;
 mod steady;
 mod straighten;
 mod waypoint;

@@ -1,13 +1,18 @@
-//! The Dijkstra fallback for a goal that is blocked or cut off: the nearest cell that counts as arriving.
+//! The fallback for a goal that is blocked or cut off: the nearest cell that counts as arriving.
+//!
+//! Regions around the goal are halved, nearest first, down to single cells. One that holds no reachable cell, or lies
+//! in the shadow of a wall already met, is dropped whole, so a wide tolerance costs little.
 
-use std::ops::ControlFlow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
+use super::shadows::Shadows;
 use crate::cost::Terrain;
 use crate::map::{Cell, Point, Region};
 use crate::motion::Budget;
-use crate::motion::pockets::{BESIDE, Pockets};
+use crate::motion::pockets::Pockets;
 use crate::path::{GridPoint, cell_of, centre_of, to_grid_point};
-use crate::search::{Reachable, Scores, SearchSpace, dijkstra};
+use crate::search::Reachable;
 use crate::status::Failure;
 
 /// The reachable cell nearest to `goal` within `goal_tolerance`, with no wall between the two but
@@ -20,55 +25,57 @@ pub(super) fn nearest_goal(
     budget: &mut Budget,
 ) -> Result<Option<Cell>, Failure> {
     let geometry = terrain.geometry();
-    let tolerance = (goal_tolerance + 1e-6) / geometry.resolution();
-    let disc = Disc { terrain, centre: to_grid_point(geometry, goal), radius: tolerance };
-    let goal_cell = cell_of(disc.centre);
-    let around = Region::from(goal_cell).grown(tolerance.min(65_535.0) as i32 + 1).intersection(geometry.bounds());
-    // A sealed goal is the common case, and this look costs far less than the search.
-    if !around.cells().any(|cell| reachable.contains(cell) || budget.step().is_break()) {
-        return Ok(None);
-    }
-    let mut pockets = Pockets::new(terrain);
-    let mut is_spent = false;
-    // The cells come nearest first, so the watcher, which may spend time, picks the first that will do.
-    let mut arrival = None;
-    let watch = |&cell: &Cell, _: Scores| {
-        if reachable.contains(cell) && disc.distance(cell) <= tolerance {
-            match pockets.is_in_view(goal, geometry.centre(cell), budget) {
-                Ok(is_in_view) => arrival = is_in_view.then_some(cell),
-                Err(_) => is_spent = true,
-            }
+    let (centre, radius) = (to_grid_point(geometry, goal), (goal_tolerance + 1e-6) / geometry.resolution());
+    let around = Region::from(cell_of(centre)).grown(radius.min(65_535.0) as i32 + 1).intersection(geometry.bounds());
+    let (mut pockets, mut shadows) = (Pockets::new(terrain), Shadows::new(centre));
+    let mut regions = vec![around];
+    // The bits of a float that is not negative sort as it does.
+    let mut open = BinaryHeap::from([Reverse((distance_to(around, centre).to_bits(), 0))]);
+    while let Some(Reverse((bits, index))) = open.pop() {
+        let (region, distance) = (regions[index], f64::from_bits(bits));
+        if distance > radius {
+            break;
         }
-        is_spent |= budget.step().is_break();
-        if is_spent || arrival.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if budget.step().is_break() {
+            return Err(budget.spent());
+        }
+        if shadows.hide(region, distance) || !reachable.meets(region) {
+            continue;
+        }
+        if let Some(halves) = halves(region) {
+            for half in halves {
+                open.push(Reverse((distance_to(half, centre).to_bits(), regions.len())));
+                regions.push(half);
+            }
+            continue;
+        }
+        match pockets.obstruction(goal, geometry.centre(region.min), budget)? {
+            Some(obstruction) => shadows.cast(terrain, obstruction),
+            None => return Ok(Some(region.min)),
+        }
+    }
+    Ok(None)
+}
+
+/// From a place to the nearest centre of a cell of a region.
+fn distance_to(region: Region, place: GridPoint) -> f64 {
+    let Cell { x, y } = cell_of(place);
+    let nearest = Cell::new(x.clamp(region.min.x, region.end.x - 1), y.clamp(region.min.y, region.end.y - 1));
+    (centre_of(nearest) - place).norm()
+}
+
+/// `None` for a single cell.
+fn halves(region @ Region { min, end }: Region) -> Option<[Region; 2]> {
+    let (first_end, second_min) = match (region.width(), region.height()) {
+        (1, 1) => return None,
+        (width, height) if width > height => {
+            let x = min.x.midpoint(end.x);
+            (Cell::new(x, end.y), Cell::new(x, min.y))
+        }
+        _ => {
+            let y = min.y.midpoint(end.y);
+            (Cell::new(end.x, y), Cell::new(min.x, y))
+        }
     };
-    dijkstra(&disc, goal_cell, |_| false, watch);
-    if is_spent { Err(budget.spent()) } else { Ok(arrival) }
-}
-
-/// The cells around the goal. A move outward costs the distance gained, so they come nearest first.
-struct Disc<'a> {
-    terrain: Terrain<'a>,
-    centre: GridPoint,
-    radius: f64,
-}
-
-impl Disc<'_> {
-    fn distance(&self, cell: Cell) -> f64 {
-        (centre_of(cell) - self.centre).norm()
-    }
-}
-
-impl SearchSpace for Disc<'_> {
-    type State = Cell;
-
-    fn moves(&self, &from: &Cell, mut visit: impl FnMut(Cell, f64)) {
-        let here = self.distance(from);
-        for to in BESIDE.map(|(dx, dy)| from.offset(dx, dy)) {
-            let there = self.distance(to);
-            if (here - 1e-6..=self.radius).contains(&there) && self.terrain.geometry().contains(to) {
-                visit(to, (there - here).max(0.0));
-            }
-        }
-    }
+    Some([Region { min, end: first_end }, Region { min: second_min, end }])
 }

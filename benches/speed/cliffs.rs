@@ -1,0 +1,121 @@
+//! One step off the default path: other options, long routes, noisy maps and wide fallbacks.
+
+use gridway::map::{Cell, OccupancyMap, Pose};
+use gridway::search::{Algorithm, Connectivity, Heuristic};
+use gridway::{Params, Planner, Status};
+
+use crate::Options;
+use crate::measure::{Times, row, table, timed};
+use crate::workload::{Workload, pillars, square_map, square_patch};
+
+/// The median time of the queries, on a planner that has the map already.
+fn median(map: &OccupancyMap, params: Params, queries: &[[Pose; 2]], options: &Options) -> f64 {
+    let mut planner = Planner::with_instructions(Params { max_planning_time: 600.0, ..params }, options.instructions());
+    planner.set_map(map.clone());
+    let mut times = Times::default();
+    for _ in 0..options.rounds {
+        for (case, &[start, goal]) in queries.iter().enumerate() {
+            let (plan, time) = timed(|| planner.plan(start, goal));
+            assert_ne!(plan.status, Status::Timeout);
+            times.record(case, time);
+        }
+    }
+    times.median()
+}
+
+pub fn other_options(workloads: &[Workload], options: &Options) {
+    let variants: [(&str, fn(&mut Params)); 10] = [
+        ("default", |_| {}),
+        ("dijkstra", |params| params.algorithm = Algorithm::Dijkstra),
+        ("weighted_astar", |params| params.algorithm = Algorithm::WeightedAStar),
+        ("greedy", |params| params.algorithm = Algorithm::Greedy),
+        ("connectivity 4", |params| params.connectivity = Connectivity::Four),
+        ("euclidean", |params| params.heuristic = Heuristic::Euclidean),
+        ("chebyshev", |params| params.heuristic = Heuristic::Chebyshev),
+        ("cost_weight 0.001", |params| params.cost_weight = 0.001),
+        ("cost_weight 500", |params| params.cost_weight = 500.0),
+        ("smooth false", |params| params.smooth = false),
+    ];
+    table("A plan with one option changed, ms", &format!("map | {}", variants.map(|(name, _)| name).join(" | ")));
+    for workload in workloads {
+        let times = variants.map(|(_, change)| {
+            let mut params = workload.params.clone();
+            change(&mut params);
+            median(&workload.map, params, &workload.queries, options)
+        });
+        row(&workload.name, &times);
+    }
+}
+
+pub fn long_routes(options: &Options) {
+    table("Long routes, along a corridor that winds every 3 m", "cost_weight | 0.2 km, ms | 1 km | 4 km | 13 km");
+    let routes = [480, 1080, 2160, 3960].map(|side| {
+        let is_gap = |x: i32, y: i32| if y / 60 % 2 == 0 { x < 60 } else { x >= side - 60 };
+        let map = square_map(side, |Cell { x, y }| y % 60 == 0 && y > 0 && !is_gap(x, y));
+        (map, [Pose::new(1.5, 1.5, 0.0), Pose::new(1.5, f64::from(side) * 0.05 - 1.5, 0.0)])
+    });
+    for cost_weight in [2.0, 0.3, 0.05] {
+        let params = || Params { cost_weight, ..Params::default() };
+        row(&cost_weight.to_string(), &routes.each_ref().map(|(map, ends)| median(map, params(), &[*ends], options)));
+    }
+}
+
+pub fn noisy_maps(options: &Options) {
+    table("A hall of pillars, 1000 x 1000", "its free cells | plan ms | whole map to costs, and the first plan");
+    let clean = Workload::with_random_queries(String::new(), pillars(1000));
+    let noises: [(&str, fn(&mut fastrand::Rng) -> i8); 3] = [
+        ("clean", |_| 0),
+        ("graded noise", |random| random.i8(0..40)),
+        ("5% unknown", |random| -i8::from(random.u8(..100) < 5)),
+    ];
+    for (name, noise) in noises {
+        let mut random = fastrand::Rng::with_seed(1);
+        let data = clean.map.data().iter().map(|&value| if value == 0 { noise(&mut random) } else { value });
+        let map = OccupancyMap::new(*clean.map.geometry(), data.collect()).expect("one value a cell");
+        let first_plan = |&[start, goal]: &[Pose; 2]| {
+            let (mut planner, copy) = (Planner::new(Params::default()), map.clone());
+            timed(|| (planner.set_map(copy), planner.plan(start, goal))).1
+        };
+        let first: Times = clean.queries.iter().map(first_plan).collect();
+        row(name, &[median(&map, Params::default(), &clean.queries, options), first.median()]);
+    }
+}
+
+pub fn wide_fallbacks(workloads: &[Workload], options: &Options) {
+    table("A goal sealed in a room of 2 m", "map | goal_tolerance 0.5, ms | 5 | 20 | dijkstra to the goal, unsealed");
+    for Workload { name, map, params, queries, .. } in workloads {
+        let ends = queries.iter().find(|[start, goal]| (goal.position - start.position).norm() > 3.0);
+        let Some((&ends, goal)) = ends.and_then(|ends| Some((ends, map.geometry().cell_at(ends[1].position)?))) else {
+            continue;
+        };
+        let half_side = (1.0 / map.geometry().resolution()).ceil() as i32;
+        let is_wall = |cell: Cell| (cell.x - goal.x).abs().max((cell.y - goal.y).abs()) == half_side;
+        let mut planner = Planner::new(params.clone());
+        planner.set_map(map.clone());
+        planner
+            .apply_patch(&square_patch(map, goal, half_side, |cell| 100 * i8::from(is_wall(cell))))
+            .expect("it fits");
+        let sealed = planner.map().expect("a map was set");
+        let [near, far, furthest] = [0.5, 5.0, 20.0]
+            .map(|goal_tolerance| median(sealed, Params { goal_tolerance, ..params.clone() }, &[ends], options));
+        let flood = median(map, Params { algorithm: Algorithm::Dijkstra, ..params.clone() }, &[ends], options);
+        row(name, &[near, far, furthest, flood]);
+    }
+
+    table(
+        "A start 0.1 m from a wall, and a goal in it, with robot_radius 0.6",
+        "cell, m | escape_start ms | nearest_goal ms",
+    );
+    for resolution in [0.05, 0.02, 0.005] {
+        let side = (6.0 / resolution) as u64;
+        let geometry = gridway::map::Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
+        let data = geometry.bounds().cells().map(|cell| 100 * i8::from(geometry.centre(cell).x < 1.0));
+        let map = OccupancyMap::new(geometry, data.collect()).expect("one value a cell");
+        let params = || Params { robot_radius: 0.6, start_tolerance: 1.0, goal_tolerance: 1.0, ..Params::default() };
+        let [beside, inside, clear] = [1.1, 0.9, 3.0].map(|x| Pose::new(x, 3.0, 0.0));
+        row(
+            &resolution.to_string(),
+            &[[beside, clear], [clear, inside]].map(|ends| median(&map, params(), &[ends], options)),
+        );
+    }
+}
