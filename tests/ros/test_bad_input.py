@@ -82,7 +82,7 @@ def test_bad_patches(peer, start_node):
 
 
 def test_bad_goals_clicks_and_scans(peer, start_node):
-    node = start_node(scan_topic="scan")
+    node = start_node(scan_topic="scan", sensor_timeout=0)
     path = plan_across(peer)
     for goal, cause in [
         (pose(math.nan, 1), "position must be finite"),

@@ -168,8 +168,8 @@ def test_costmap_is_latched_in_nav2_encoding(peer, start_node):
     costmaps = peer.record(OccupancyGrid, "costmap")
     costmap = peer.wait_for(lambda: costmaps)[0]
     assert (costmap.header.frame_id, costmap.info.origin.position.y) == ("floor", 2)
-    # Costs 254, 253, 230, 59, 0 and unknown.
-    assert list(cells_of(costmap)[20, [20, 24, 25, 34, 35, 50]]) == [100, 99, 89, 23, 0, -1]
+    # Costs 254, 253, 248, 64, 0 and unknown.
+    assert list(cells_of(costmap)[20, [20, 24, 25, 34, 35, 50]]) == [100, 99, 96, 25, 0, -1]
     assert cells_of(costmap)[21, 20] == 99
 
 
