@@ -119,6 +119,8 @@
     goal_checker_id: ""
     # The progress checker that FollowPath goals ask for; empty will do where there is only one.
     progress_checker_id: ""
+    # On Lyrical, the path handler that FollowPath goals ask for; empty will do where there is only one.
+    path_handler_id: ""
 
     # The folder that the service snapshot writes into.
     snapshot_folder: "~/.ros/gridway/snapshots"

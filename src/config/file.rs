@@ -254,7 +254,8 @@ fn add(block: &Block, substitutions: Substitutions, settings: &mut Settings) -> 
 /// Whether an unknown name in a shared block is too far from gridway's to be a slip.
 fn is_for_others(name: &str, error: &ParamError) -> bool {
     match error {
-        ParamError::Unknown { nearest, .. } => !is_misspelling(name, nearest),
+        // A setting of a profile or a sensor, whose names have dots, is surely meant for gridway.
+        ParamError::Unknown { nearest, .. } => !is_misspelling(name, nearest) && !nearest.contains('.'),
         ParamError::Incomplete(..) => true,
         _ => false,
     }

@@ -134,6 +134,8 @@ parameters! {
     goal_checker_id: String = String::new();
     /// The progress checker that `FollowPath` goals ask for; empty will do where there is only one.
     progress_checker_id: String = String::new();
+    /// On Lyrical, the path handler that `FollowPath` goals ask for; empty will do where there is only one.
+    path_handler_id: String = String::new();
     /// The folder that the service `snapshot` writes into.
     snapshot_folder: String = "~/.ros/gridway/snapshots".into();
     /// How many snapshots are kept; the oldest go first.

@@ -101,6 +101,7 @@ fn a_shared_block_may_hold_other_nodes_parameters_but_no_misspelling() {
     assert_eq!(settings(block("/**", "robot_name: r1"), "/planner").unwrap().ignored, ["robot_name"]);
     for (text, cause) in [
         (block("/**", "robot_raduis: 1"), "did you mean robot_radius?"),
+        (block("/**", "profiles.big.radius: 1"), "did you mean profiles.big.robot_radius?"),
         (block("/**", "Robot-Radius: 1"), "did you mean robot_radius?"),
         (block("/**/planner", "inflation: 1"), "did you mean inflation_radius?"),
         (block("planner", "robot_radius: 0,3"), "in /planner: robot_radius must be a number"),

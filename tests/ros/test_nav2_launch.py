@@ -1,72 +1,75 @@
 """launch/nav2.launch.py on an installed Nav2. These skip in the project-local ROS 2, which has none."""
+# ruff: noqa: F811
 
 import nav2_scenes  # isort: skip
 
-import contextlib
-import os
-import shutil
-import signal
-import subprocess
+from launching import launch  # isort: skip # noqa: F401
 
 import pytest
+import yaml
 from ament_index_python import get_package_share_path, has_resource
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from nav2_client import Nav2Client
 from nav_msgs.msg import OccupancyGrid
 from node_process import ROOT
 from peer import Peer
-from ros_messages import pose
-from scenes import GOAL, START, door, fresh, room
+from rclpy.qos import qos_profile_sensor_data
+from ros_messages import pose, scan
+from scenes import GOAL, START, door, fresh, room, wait_for_log
+from sensor_messages import mount
 
-if not (shutil.which("ros2") and has_resource("packages", "nav2_bringup")):
-    pytest.skip("the launch file needs the ros2 command and nav2_bringup", allow_module_level=True)
+if not has_resource("packages", "nav2_bringup"):
+    pytest.skip("the launch file needs nav2_bringup", allow_module_level=True)
 
 
 @pytest.fixture
-def launch(namespace, tmp_path):
-    """Returns a function that reads the output so far."""
-    log = tmp_path / "output"
-    with contextlib.ExitStack() as stack:
-
-        def stop(process):
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-
-        def start(*arguments):
-            file = ROOT / "launch" / "nav2.launch.py"
-            command = ["ros2", "launch", file, f"namespace:={namespace}", "autostart:=false", *arguments]
-            output = stack.enter_context(log.open("w"))
-            environment = {**os.environ, "ROS_LOG_DIR": str(tmp_path), "PYTHONUNBUFFERED": "1"}
-            process = subprocess.Popen(command, stdout=output, stderr=output, env=environment, start_new_session=True)
-            stack.callback(stop, process)
-            return log.read_text
-
-        yield start
+def nav2(launch):
+    return lambda *arguments: launch("nav2.launch.py", "autostart:=false", *arguments)
 
 
-def test_gridway_takes_the_planners_place_with_the_stock_settings(peer, launch):
-    output = launch()
+@pytest.fixture
+def with_layer(tmp_path):
+    """The stock file with one more layer before the inflation, as an argument."""
+
+    def write(plugin):
+        stock = yaml.safe_load((get_package_share_path("nav2_bringup") / "params" / "nav2_params.yaml").read_text())
+        costmap = stock["global_costmap"]["global_costmap"]["ros__parameters"]
+        costmap["plugins"].insert(-1, "extra")
+        costmap["extra"] = {"plugin": plugin}
+        costmap["obstacle_layer"]["scan"] |= {"topic": "scan", "obstacle_max_range": 8.0}
+        (tmp_path / "nav2.yaml").write_text(yaml.safe_dump(stock))
+        return f"params_file:={tmp_path}/nav2.yaml"
+
+    return write
+
+
+def test_gridway_takes_the_planners_place_with_the_stock_settings(peer, nav2):
+    started = nav2()
     client = Nav2Client(peer)
     client.activate()
     peer.send_map(fresh(room()))
     peer.wait_for(lambda: client.plan(pose(*GOAL), pose(*START)).result.path.poses, "a path")
     assert door(nav2_scenes.path_of(client.plan(pose(*GOAL), pose(*START), planner_id="GridBased")))
-    assert "robot_radius=0.23" in output() and "use_astar is not honoured" in output()
-    assert "[bt_navigator-" in output() and "[planner_server-" not in output() and "[amcl-" not in output()
+    assert "robot_radius=0.23" in started.log and "verdict: " in started.log
+    assert "[bt_navigator-" in started.log and "[planner_server-" not in started.log and "[amcl-" not in started.log
 
 
-def test_the_map_argument_beats_a_map_in_the_file(launch, tmp_path):
+def test_the_map_argument_beats_a_map_in_the_file(nav2, tmp_path):
     stock = (get_package_share_path("nav2_bringup") / "params" / "nav2_params.yaml").read_text()
     file = tmp_path / "nav2.yaml"
     file.write_text(stock + "\nmap_server:\n  ros__parameters: {yaml_filename: missing.yaml}\n")
     # Only in the root namespace does the file win by itself.
-    launch("namespace:=/", "autostart:=true", f"params_file:={file}", f"map:={ROOT}/maps/office.yaml")
+    nav2("namespace:=/", f"params_file:={file}", f"map:={ROOT}/maps/office.yaml")
     with Peer("/") as peer:
+        for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
+            assert peer.call(ChangeState, "map_server/change_state", transition=Transition(id=step)).success
         maps = peer.record(OccupancyGrid, "map")
         assert peer.wait_for(lambda: maps, "the map server's map")[0].info.width
 
 
 @pytest.mark.parametrize(
-    ("arguments", "started"),
+    ("arguments", "servers"),
     [
         (["map:=maps/office.yaml"], {"amcl"}),
         (["use_localization:=true"], {"amcl"}),
@@ -75,7 +78,41 @@ def test_the_map_argument_beats_a_map_in_the_file(launch, tmp_path):
         (["slam:=true"], {"map_saver_server"}),
     ],
 )
-def test_localisation_starts_as_asked(peer, launch, arguments, started):
-    output = launch(*arguments)
-    peer.wait_for(lambda: "lifecycle_manager_navigation]" in output(), "the last of the servers")
-    assert {name for name in ("amcl", "map_saver_server") if f"[{name}-" in output()} == started
+def test_localisation_starts_as_asked(peer, nav2, arguments, servers):
+    started = nav2(*arguments)
+    peer.wait_for(lambda: "lifecycle_manager_navigation]" in started.log, "the last of the servers")
+    assert {name for name in ("amcl", "map_saver_server") if f"[{name}-" in started.log} == servers
+
+
+def test_a_layer_that_gridway_lacks_runs_in_nav2s_costmap_node(peer, nav2, with_layer):
+    started = nav2(with_layer("nav2_costmap_2d::DenoiseLayer"), "goal_tolerance:=0.1")
+    client = Nav2Client(peer)
+    client.activate()
+    peer.send_static_tf(mount("base_link", "laser", (0, 0, 0.2)))
+    peer.place_robot(1, 1.5)
+
+    def way():
+        path = client.plan(pose(*GOAL), pose(*START)).result.path
+        return door(path) if path.poses else None
+
+    costmaps = peer.record(OccupancyGrid, "global_costmap/layers")
+    wait_for_log(peer, started, "Managed nodes are active")
+    peer.spin(1.5)
+    assert way() is None
+    peer.send_map(fresh(room()))
+    peer.wait_for(lambda: way() == "south", "a path on the costmap node's map")
+
+    def sees_the_south_door_shut():
+        now = peer.node.get_clock().now().nanoseconds / 1e9
+        peer.send("scan", scan([3.9] * 200, "laser", now, spread=0.4), qos_profile_sensor_data)
+        peer.spin(0.1)
+        return way() == "north"
+
+    peer.wait_for(sees_the_south_door_shut, "a path round what the costmap node's laser sees")
+    assert costmaps and "goal_tolerance=0.1" in started.log
+
+
+def test_a_layer_that_nobody_has_stops_the_launch(nav2, with_layer):
+    started = nav2(with_layer("acme::CliffLayer"))
+    started.assert_stopped("no installed package has the plugin acme::CliffLayer")
+    assert "verdict: blind" in started.log and "process started" not in started.log
