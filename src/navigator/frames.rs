@@ -21,6 +21,8 @@ const MAX_SAMPLES: usize = 512;
 const SAMPLE_GAP: Duration = Duration::from_millis(20);
 /// Time that goes back by more than this has been reset; less is jitter.
 const RESET: Duration = Duration::from_secs(1);
+/// A link that has been silent for this long may be held up.
+const HELD_UP: Duration = Duration::from_millis(200);
 const FRAMES_NAMED: usize = 20;
 
 /// The pose of `child` in `parent`: at a time, or for ever if there is no stamp.
@@ -79,6 +81,9 @@ struct Link {
     samples: VecDeque<(Stamp, Isometry3<f64>)>,
     /// When the newest stamp came, on the node's clock. `None` for a static link.
     advanced: Option<Stamp>,
+    /// The newest stamp that came in order, and when.
+    in_order: Stamp,
+    heard_in_order: Stamp,
 }
 
 impl Frames {
@@ -107,7 +112,7 @@ impl Frames {
             && link.parent == parent
             && link.advanced.is_some()
         {
-            link.record(stamp, pose, now);
+            link.record_in_order(stamp, pose, now);
             return Ok(());
         }
         tree.check_room(&parent, &child).or_else(|_| {
@@ -115,8 +120,30 @@ impl Frames {
             tree.check_room(&parent, &child)
         })?;
         let samples = VecDeque::from([(stamp.unwrap_or_default(), pose)]);
-        tree.links.insert(child, Link { parent, samples, advanced: stamp.map(|_| now) });
+        tree.links.insert(
+            child,
+            Link {
+                parent,
+                samples,
+                advanced: stamp.map(|_| now),
+                in_order: stamp.unwrap_or_default(),
+                heard_in_order: now,
+            },
+        );
         Ok(())
+    }
+
+    /// Adds a copy of a transform that may have overtaken others, if its link is held up.
+    ///
+    /// One lost packet holds up all of a reliable topic until it is sent again, seconds later.
+    pub fn insert_overtaking(&self, transform: &Transform, now: Stamp) {
+        if let (Some(link), Some(stamp)) = (self.tree().links.get_mut(&transform.child), transform.stamp)
+            && link.parent == transform.parent
+            && link.advanced.is_some()
+            && now.saturating_sub(link.heard_in_order) >= HELD_UP
+        {
+            link.record(stamp, transform.pose, now);
+        }
     }
 
     /// Whether anything has ever come on `/tf`.
@@ -211,11 +238,17 @@ impl Link {
         self.advanced.is_some_and(|advanced| now.saturating_sub(advanced) > timeout)
     }
 
+    fn record_in_order(&mut self, stamp: Stamp, pose: Isometry3<f64>, now: Stamp) {
+        if stamp + RESET < self.in_order {
+            (self.samples, self.advanced, self.in_order) = (VecDeque::from([(stamp, pose)]), Some(now), stamp);
+        }
+        (self.in_order, self.heard_in_order) = (self.in_order.max(stamp), now);
+        self.record(stamp, pose, now);
+    }
+
     fn record(&mut self, stamp: Stamp, pose: Isometry3<f64>, now: Stamp) {
         let newest = self.newest().0;
-        if stamp + RESET < newest {
-            self.samples.clear();
-        } else if stamp < newest {
+        if stamp < newest {
             return;
         }
         let crowded = self.samples.iter().nth_back(1).is_some_and(|(before, _)| stamp - *before < SAMPLE_GAP);

@@ -127,3 +127,19 @@ fn arriving_at_a_moved_end_says_how_far_short_it_is() {
     let plan = rig.host.plans.last().unwrap();
     assert!(plan.fallback == [Fallback::NearestGoal] && plan.goal_offset > 0.3);
 }
+
+#[test]
+fn copies_that_overtake_a_lost_transform_keep_the_pose_fresh_and_the_late_ones_do_not_undo_them() {
+    let mut rig = Rig::under_way(Params::default());
+    let mut held_up = Vec::new();
+    for step in 1..=30 {
+        rig.wait(0.1);
+        held_up.push(link("map", "base_link", (START.0 + 0.1 * f64::from(step), START.1), Some(rig.host.clock)));
+        rig.frames.insert_overtaking(held_up.last().unwrap(), rig.host.clock);
+        assert_eq!(rig.step(), []);
+    }
+    for late in held_up {
+        rig.frames.insert(late, rig.host.clock).unwrap();
+        assert_eq!(rig.navigator.start(rig.host.clock).unwrap().pose.position.x, START.0 + 3.0);
+    }
+}

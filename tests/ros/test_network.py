@@ -10,7 +10,7 @@ import pytest
 UNSHARE = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
 ENVIRONMENT = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
 # The share of packets that is lost each way, and the seconds that the partition lasts after the node has noticed it.
-LOSS, PARTITION = os.environ.get("GRIDWAY_LOSS", "0.01"), os.environ.get("GRIDWAY_PARTITION", "1")
+LOSS, PARTITION = os.environ.get("GRIDWAY_LOSS", "0.05"), os.environ.get("GRIDWAY_PARTITION", "1")
 
 
 def test_large_maps_arrive_and_the_path_stops_and_returns_with_tf():

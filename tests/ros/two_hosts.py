@@ -37,7 +37,7 @@ def relay(ends, loss, dropped):
         for end in select.select(ends, [], [], 0.2)[0]:
             packet = os.read(end, 65536)
             if chance.random() < loss.value:
-                dropped.value += 1
+                dropped.value += loss.value < 1
             else:
                 # The other end may not be up yet.
                 with contextlib.suppress(OSError):
@@ -69,6 +69,11 @@ def drive(peer, node, loss, usual_loss, partition):
     peer.send_goal(pose(*GOAL))
     wait_for_door("south")
 
+    # A lost packet holds up reliable TF for seconds, which must not stop the robot.
+    log = len(node.log)
+    peer.spin(6)
+    assert "tf_error" not in node.log[log:]
+
     before, log = len(peer.statuses), len(node.log)
     loss.value = 1
     peer.wait_for(lambda: "tf_error" in node.log[log:], "the node to miss TF")
@@ -99,13 +104,16 @@ def main(usual_loss, partition):
         configure([], "robot", "10.0.0.1")
         configure(server, "server", "10.0.0.2")
         # Neither namespace has a way out, so this reaches only the other.
-        os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET", ROS_LOCALHOST_ONLY="0")
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
+        os.environ.pop("ROS_LOCALHOST_ONLY", None)
+        # As the manual advises. With DEFAULT and 1% loss it passes too, in over a minute.
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4?max_msg_size=1400B")
         rclpy.init()
         with NodeProcess("/robot", host=server) as node, Peer("/robot") as peer:
             try:
                 drive(peer, node, loss, usual_loss, partition)
             finally:
-                print(node.log[-3000:], f"dropped {dropped.value} packets")
+                print(node.log[-3000:], f"dropped {dropped.value} packets outside the partition")
         assert dropped.value > 20
 
 

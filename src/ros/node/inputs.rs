@@ -39,6 +39,12 @@ pub fn listen(spinner: &mut Spinner, arguments: &Arguments) -> Result<()> {
     for (topic, qos, is_static) in [("/tf_static", moving.clone().transient_local(), true), ("/tf", moving, false)] {
         spinner.subscribe(topic, qos, move |message, spinner| add_transforms(&message, is_static, &spinner.shared))?;
     }
+    spinner.subscribe("/tf", QosProfile::sensor_data(), |message: TFMessage, Spinner { shared, .. }| {
+        // What is wrong with one is told when its reliable copy comes.
+        for transform in message.transforms.iter().filter_map(|each| messages::transform(each, false).ok()) {
+            shared.frames.insert_overtaking(&transform, shared.now());
+        }
+    })?;
     spinner.subscribe("initialpose", QosProfile::default(), |click: PoseWithCovarianceStamped, spinner| {
         match messages::placed(&click.header, &click.pose.pose) {
             Ok(click) => spinner.shared.inbox.send(Event::Click(click)),

@@ -121,7 +121,7 @@ pub fn follow_path_goal(path: Path, params: &Params) -> FollowPath::Goal {
         controller_id: params.controller_id.clone(),
         goal_checker_id: params.goal_checker_id.clone(),
         progress_checker_id: params.progress_checker_id.clone(),
-        path_handler_id: String::new(),
+        path_handler_id: params.path_handler_id.clone(),
     }
 }
 
