@@ -20,7 +20,7 @@ MOST_NOTES = 4
 VARIABLES = {"frame_prefix": "robot_", "robot_id": "robot"}
 # Its launch file fills in the list of layers, so as it stands it names one that does not exist.
 TEMPLATE = "TO_BE_OVERRIDDEN"
-FILLED_IN = 'static_map_layer", "front_2d_lidar_layer", "back_2d_lidar_layer", "3d_lidar_layer", "inflation_layer'
+FILLED_IN = "static_map_layer, front_2d_lidar_layer, back_2d_lidar_layer, 3d_lidar_layer, inflation_layer"
 
 
 def run(*arguments: str | Path) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def through_door(file: Path, folder: Path, cells: int) -> str:
 def check(file: Path, folder: Path) -> str:
     if TEMPLATE in file.read_text():
         assert run("from-nav2", file)["verdict"] == "blind"
-        filled = file.read_text().replace(f"'{TEMPLATE}'", f'"{TEMPLATE}"').replace(TEMPLATE, FILLED_IN)
+        filled = file.read_text().replace(TEMPLATE, FILLED_IN)
         (file := folder / file.name).write_text(filled)
     [costmap] = costmap_in(yaml.safe_load(file.read_text()))
     answer = run("from-nav2", file)

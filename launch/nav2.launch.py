@@ -100,11 +100,11 @@ def typed(params: dict[str, Any]) -> dict[str, Any]:
     return {name: plain.as_text(value) if isinstance(value, str) else value for name, value in params.items()}
 
 
-def planner_server(params: dict[str, Any]) -> Node:
+def planner_server(parameters: list[dict[str, Any]]) -> Node:
     return Node(
         **plain.program("gridway_node"),
         name="planner_server",
-        parameters=[params],
+        parameters=parameters,
         remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
         ros_arguments=["--log-level", LaunchConfiguration("log_level")],
         respawn=LaunchConfiguration("use_respawn"),
@@ -172,7 +172,8 @@ def pushes_namespace(actions: list[Action]) -> bool:
 def include(folder: Path, name: str) -> Action:
     if not (file := folder / f"{name}_launch.py").is_file():
         raise RuntimeError(f"this release of Nav2 has no {file.name}: start those servers yourself")
-    return GroupAction([IncludeLaunchDescription(str(file))])
+    # Humble's localisation insists on being handed its map.
+    return GroupAction([IncludeLaunchDescription(str(file), launch_arguments=[("map", LaunchConfiguration("map"))])])
 
 
 def localization(folder: Path, map_file: str, slam: bool) -> Action:
@@ -192,9 +193,7 @@ def navigation(context: LaunchContext) -> list[Action]:
     overrides = plain.parameter_arguments(context, Path(__file__).name, others)
     translation = translate(context, params_file, namespace)
     clock = {"use_sim_time": is_set(context, "use_sim_time")}
-    # A radius on the command line is meant to count, and the file's footprint would replace it.
-    rounded = {"footprint": ""} if "robot_radius" in overrides else {}
-    planner = planner_server(typed({**translation["params"], **clock, **rounded, **overrides, "nav2": True}))
+    planner = planner_server([typed(translation["params"]), {**overrides, **clock, "nav2": True}])
 
     folder = bringup / "launch"
     stock = get_launch_description_from_python_launch_file(str(folder / "navigation_launch.py")).entities

@@ -53,6 +53,11 @@ pub struct Settings {
 impl Settings {
     /// Adds settings that override these.
     pub fn extend(&mut self, later: Self) {
+        let sets = |wanted: &str| later.values.iter().any(|(name, _)| name == wanted);
+        let footprint = self.values.iter().rfind(|(name, _)| name == "footprint");
+        if sets("robot_radius") && !sets("footprint") && footprint.is_some_and(|(_, it)| !it.to_string().is_empty()) {
+            self.warnings.push("robot_radius has no effect, because the footprint replaces it".into());
+        }
         self.values.extend(later.values);
         self.ignored.extend(later.ignored);
         self.warnings.extend(later.warnings);
@@ -63,11 +68,7 @@ impl Settings {
 
     /// Adds one value, typed by the user, that overrides these.
     pub fn push(&mut self, name: &str, value: Value) {
-        let footprint = self.values.iter().rfind(|(name, _)| name == "footprint");
-        if name == "robot_radius" && footprint.is_some_and(|(_, corners)| !corners.to_string().is_empty()) {
-            self.warnings.push("robot_radius has no effect, because the footprint replaces it".into());
-        }
-        self.values.push((name.to_owned(), value));
+        self.extend(Self { values: vec![(name.to_owned(), value)], ..Self::default() });
     }
 
     /// Refuses the default size where a file gives another to a node that may have been meant for this one.

@@ -31,6 +31,10 @@ pub fn read_stations(path: &Path) -> Result<Vec<Station>, FileError> {
         if let Some(earlier) = lines.insert(name.to_owned(), row.line) {
             return Err(format!("the name {} is also on line {earlier}", quoted(name)));
         }
+        let sum = stations.iter().map(|station: &Station| station.pose.position.x).sum::<f64>();
+        if name.to_lowercase().starts_with("total") && stations.len() > 1 && (sum - x).abs() < 0.01 {
+            return Err("it is the sum of the rows above, and no station; delete it".into());
+        }
         stations.push(Station { name: name.to_owned(), pose: Pose::new(x, y, yaw) });
         Ok(())
     })?;

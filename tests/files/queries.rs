@@ -114,6 +114,7 @@ fn station_tables_get_the_same_care() {
         (STATIONS.replace(',', " ").replace("dock", "dock 7"), "line 2: the row has 4 columns"),
         (STATIONS.replace("-2", "left"), "line 2: y must be a number of metres"),
         (STATIONS.replace("name", "label"), "no column named name"),
+        (format!("{STATIONS}Total,4.5,2.25\n"), "line 4: it is the sum"),
         ("name,x,y\n".into(), "no stations"),
     ] {
         assert_refused(read(text.into()), cause);

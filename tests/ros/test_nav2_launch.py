@@ -116,3 +116,11 @@ def test_a_layer_that_nobody_has_stops_the_launch(nav2, with_layer):
     started = nav2(with_layer("acme::CliffLayer"))
     started.assert_stopped("no installed package has the plugin acme::CliffLayer")
     assert "verdict: blind" in started.log and "process started" not in started.log
+
+
+def test_a_mask_starts_its_servers_where_the_release_has_them(peer, nav2, namespace):
+    started = nav2(f"keepout_mask:={ROOT}/maps/office.yaml")
+    if not (get_package_share_path("nav2_bringup") / "launch" / "keepout_zone_launch.py").exists():
+        return started.assert_stopped("has no keepout_zone_launch.py")
+    wait_for_log(peer, started, f"{namespace[1:]}.planner_server]: parameters: ")
+    assert "[costmap_filter_info_server-" in started.log and "keepout_enabled=true" in started.log

@@ -44,6 +44,10 @@ impl<'a> Section<'a> {
         self.values.contains_key(name)
     }
 
+    pub fn has_any_under(&self, prefix: &str) -> bool {
+        self.values.keys().any(|name| is_under(name, prefix))
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (&'a str, &'a Yaml)> {
         self.values.iter().map(|(name, value)| (*name, *value))
     }

@@ -48,6 +48,11 @@ pub(super) fn read(costmap: &mut Section, layer: &str, kind: SensorLayer, draft:
                     let note = format!("global_costmap.{path} is read uncompressed, not by the transport {transport}");
                     draft.note(Severity::Major, note);
                 }
+                if !costmap.has_any_under(&path) {
+                    let note =
+                        format!("global_costmap.{path} has no settings, so it is a laser on a topic of that name");
+                    draft.note(Severity::Major, note);
+                }
                 let topic = costmap.text(&format!("{path}.topic"), &name)?;
                 let source = read_source(costmap, &path, kind, Source { topic, data_type, ..shared.clone() }, draft)?;
                 draft.add_sensor(&name, source);
