@@ -1,5 +1,7 @@
 //! How far the nearest obstacle is from any place, and exactly which cells are obstacles.
 
+use fearless_simd::{f32x4, i32x4, prelude::*};
+
 use super::{CostSettings, Costmap, Falloff, LETHAL, MAX_PASSABLE};
 use crate::map::{OCCUPIED, Region};
 use crate::world::World;
@@ -67,24 +69,36 @@ impl DistanceField {
         changed.iter().for_each(|region| self.note_obstacles(region.intersection(world.map().geometry().bounds())));
     }
 
-    /// The distances of the four cell centres around a place, interpolated. Whole numbers are centres, and a place
-    /// off the map counts as the nearest on it.
+    /// The distances of the four cell centres around each of some places, interpolated. Whole numbers are centres, and
+    /// a place off the map counts as the nearest on it.
     ///
     /// The true distance's square is at least this one's less a half.
     #[inline(always)]
-    pub fn distance(&self, x: f32, y: f32) -> f32 {
-        let grid = self.costmap.grid();
+    pub fn distances<S: Simd>(&self, x: f32x4<S>, y: f32x4<S>) -> f32x4<S> {
+        let (simd, grid) = (x.simd, self.costmap.grid());
         let (width, height) = (grid.geometry().width(), grid.geometry().height());
-        let (x, y) = (x.max(0.0).min((width - 1) as f32), y.max(0.0).min((height - 1) as f32));
-        let (column, row) = (x as u32 as usize, y as u32 as usize);
-        let (right, up) = (usize::from(column + 1 < width), if row + 1 < height { width } else { 0 });
-        let near = &grid.costs()[row * width + column..][..=up + right];
-        let between = |low: f32, high: f32, part: f32| low + (high - low) * part;
-        let along = |first: usize| between(near[first].into(), near[first + right].into(), x - column as f32);
-        (f32::from(MAX_PASSABLE) - between(along(0), along(up), y - row as f32)) * self.unit
+        let within = |at: f32x4<S>, size: usize| {
+            let at = at.max(0.0).min((size - 1) as f32);
+            let before = at.min(size.saturating_sub(2) as f32).to_int::<i32x4<S>>();
+            (before, at - before.to_float::<f32x4<S>>())
+        };
+        let ((columns, rightward), (rows, upward)) = (within(x, width), within(y, height));
+        let (right, up) = (usize::from(width > 1), if height > 1 { width } else { 0 });
+        let corners = i32x4::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let near = &grid.costs()[rows[lane] as usize * width + columns[lane] as usize..][..=up + right];
+                i32::from_le_bytes([near[0], near[right], near[up], near[up + right]])
+            },
+        );
+        let corner = |index: u32| ((corners >> (8 * index)) & 0xff).to_float::<f32x4<S>>();
+        let between = |low: f32x4<S>, high: f32x4<S>, part: f32x4<S>| low + (high - low) * part;
+        let cost = between(between(corner(0), corner(1), rightward), between(corner(2), corner(3), rightward), upward);
+        (f32x4::splat(simd, MAX_PASSABLE.into()) - cost) * self.unit
     }
 
-    /// The most by which [`distance`](Self::distance) falls short for want of precision.
+    /// The most by which [`distances`](Self::distances) fall short for want of precision.
     pub fn precision(&self) -> f32 {
         3.0 * self.unit
     }

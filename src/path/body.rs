@@ -3,13 +3,17 @@
 //! Far from walls, a look at the distance field for each of a few covering discs clears it. Nearer, the filled
 //! polygon is swept over the map's rows.
 
+use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+
+use super::grid_point::floor;
 use super::{GridPoint, GridPose, cell_of, rotated};
 use crate::cost::{DistanceField, Terrain};
 use crate::map::{Cell, Region, wrapped};
-use crate::robot::{Body, ConvexPiece, convex};
+use crate::robot::{Body, ConvexPiece, Probe};
 
 /// Rows whose spans are worked out together, on vectors.
-const ROWS: usize = 16;
+const ROWS: usize = 32;
+const LANES: usize = 4;
 
 /// What the probes tell of a pose.
 #[derive(Clone, Copy, Debug)]
@@ -20,20 +24,21 @@ pub(crate) struct Room {
     pub is_colliding: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Probe {
-    x: f32,
-    y: f32,
-    /// A reading this large clears its part of the body, and one below `colliding` is a collision.
-    clearing: f32,
-    colliding: f32,
+/// A vector of probes.
+struct Probes {
+    x: [f32; LANES],
+    y: [f32; LANES],
+    /// A reading this large clears a probe's part of the body, and one below `colliding` is a collision.
+    clearing: [f32; LANES],
+    colliding: [f32; LANES],
 }
 
 pub(crate) struct BodyGauge<'a> {
     pub terrain: Terrain<'a>,
     pub body: Body,
     field: &'a DistanceField,
-    probes: Vec<Probe>,
+    level: Level,
+    probes: Vec<Probes>,
     /// How much room the body must have to spare.
     margin: f64,
     has_obstacles_beyond: bool,
@@ -46,18 +51,23 @@ impl<'a> BodyGauge<'a> {
     /// `body` is in metres, and `margin` in cells.
     pub fn new(terrain: Terrain<'a>, field: &'a DistanceField, body: &Body, margin: f64) -> Self {
         let body = body.scaled(terrain.geometry().resolution().recip());
-        let probe = |probe: &crate::robot::Probe| Probe {
-            x: probe.at.x as f32,
-            y: probe.at.y as f32,
-            // Past the rounding of an f32 on the largest map.
-            clearing: ((probe.outer + margin + 0.02).powi(2) + 0.5).sqrt() as f32,
-            colliding: probe.inner as f32 - 0.75 - field.precision(),
+        let probes = |some: &[Probe]| {
+            let each =
+                |value: &dyn Fn(&Probe) -> f64| std::array::from_fn(|lane| value(&some[lane % some.len()]) as f32);
+            Probes {
+                x: each(&|probe| probe.at.x),
+                y: each(&|probe| probe.at.y),
+                // Past the rounding of an f32 on the largest map.
+                clearing: each(&|probe| ((probe.outer + margin + 0.02).powi(2) + 0.5).sqrt()),
+                colliding: each(&|probe| probe.inner - 0.75 - f64::from(field.precision())),
+            }
         };
         let settings = terrain.settings();
         Self {
             terrain,
             field,
-            probes: body.probes.iter().map(probe).collect(),
+            level: Level::new(),
+            probes: body.probes.chunks(LANES).map(probes).collect(),
             body,
             margin,
             has_obstacles_beyond: terrain.has_obstacles_beyond(),
@@ -66,15 +76,28 @@ impl<'a> BodyGauge<'a> {
         }
     }
 
-    #[inline(always)]
     pub fn room(&self, pose: &GridPose) -> Room {
-        let [x, y, cos, sin] = [pose.at.x, pose.at.y, pose.heading.x, pose.heading.y].map(|value| value as f32);
-        let (mut gap, mut depth) = (f32::MAX, f32::MAX);
-        for probe in &self.probes {
-            let distance = self.field.distance(x + probe.x * cos - probe.y * sin, y + probe.x * sin + probe.y * cos);
-            (gap, depth) = (gap.min(distance - probe.clearing), depth.min(distance - probe.colliding));
+        dispatch!(self.level, simd => self.room_with(simd, pose))
+    }
+
+    /// The instructions that [`room_with`](Self::room_with) is fastest on. All give the same bits.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    #[inline(always)]
+    pub fn room_with<S: Simd>(&self, simd: S, pose: &GridPose) -> Room {
+        let [x, y, cos, sin] = [pose.at.x as f32, pose.at.y as f32, pose.heading.x as f32, pose.heading.y as f32];
+        let (mut gaps, mut depths) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MAX));
+        for probes in &self.probes {
+            let (ahead, aside) = (f32x4::load_array_ref(simd, &probes.x), f32x4::load_array_ref(simd, &probes.y));
+            let distances = self.field.distances(ahead * cos - aside * sin + x, ahead * sin + aside * cos + y);
+            gaps = gaps.min(distances - f32x4::load_array_ref(simd, &probes.clearing));
+            depths = depths.min(distances - f32x4::load_array_ref(simd, &probes.colliding));
         }
-        Room { gap, is_colliding: depth < 0.0 && self.specks.is_empty() && self.is_inland(pose.at, self.body.reach) }
+        let is_colliding =
+            depths.simd_lt(0.0).any_true() && self.specks.is_empty() && self.is_inland(pose.at, self.body.reach);
+        Room { gap: gaps.reduce_min(), is_colliding }
     }
 
     /// Whether the gaps at two poses, between which no point of the body travels further than `travel`, clear the way.
@@ -145,45 +168,47 @@ impl<'a> BodyGauge<'a> {
         let base = cell_of(poses[0].at);
         let offsets = poses.map(|pose| pose.at - super::centre_of(base));
         let extent = |along: GridPoint| {
-            let at_pose = |index: usize| {
-                let local = GridPoint::new(along.dot(&poses[index].heading), along.dot(&poses[index].left()));
-                along.dot(&offsets[index])
-                    + corners.iter().map(|corner| corner.coords.dot(&local)).fold(f64::MIN, f64::max)
-            };
-            at_pose(0).max(at_pose(1)) + margin + 0.5 * (along.x.abs() + along.y.abs())
+            let [first, second] = poses.map(|pose| GridPoint::new(along.dot(&pose.heading), along.dot(&pose.left())));
+            let mut furthest = [f64::MIN; 2];
+            for corner in corners {
+                let reached = [corner.coords.dot(&first), corner.coords.dot(&second)];
+                furthest =
+                    [0, 1].map(|index| if reached[index] > furthest[index] { reached[index] } else { furthest[index] });
+            }
+            let furthest = (furthest[0] + along.dot(&offsets[0])).max(furthest[1] + along.dot(&offsets[1]));
+            furthest + (margin + 0.5) * (along.x.abs() + along.y.abs())
         };
-        let (bottom, top) = ((-extent(-GridPoint::y())).ceil() as i32, extent(GridPoint::y()).floor() as i32);
+        let (bottom, top) = (-floor(extent(-GridPoint::y())), floor(extent(GridPoint::y())));
         let (leftmost, rightmost) = (-extent(-GridPoint::x()) as f32, extent(GridPoint::x()) as f32);
-
-        let halfway = (poses[0].heading + poses[1].heading).try_normalize(1e-9).unwrap_or(poses[0].heading);
-        let along_sides = convex::sides(corners).map(|[from, to]| rotated(to - from, halfway));
-        let shift = poses[1].at - poses[0].at;
-        let normals =
-            along_sides.chain([shift, -shift]).filter_map(|side| GridPoint::new(side.y, -side.x).try_normalize(1e-9));
-        // Each side bounds a row's span on the left or on the right, at `intercept + slope * row`.
-        let bound = |normal: GridPoint| Bound {
-            is_right: normal.x > 0.0,
-            intercept: (extent(normal) / normal.x) as f32,
-            slope: (-normal.y / normal.x) as f32,
-        };
-        let bounds: Vec<Bound> = normals.filter(|normal| normal.x.abs() > 1e-4).map(bound).collect();
+        let (halfway, shift) = (poses[0].heading + poses[1].heading, poses[1].at - poses[0].at);
 
         (bottom..=top).step_by(ROWS).all(|first_row| {
             let rows: [f32; ROWS] = std::array::from_fn(|index| (first_row + index as i32) as f32);
             let (mut lefts, mut rights) = ([leftmost; ROWS], [rightmost; ROWS]);
-            for &Bound { is_right, intercept, slope } in &bounds {
-                let limits = rows.map(|row| intercept + slope * row);
-                match is_right {
-                    true => {
-                        rights.iter_mut().zip(limits).for_each(|(end, at)| *end = if at < *end { at } else { *end })
-                    }
-                    false => {
-                        lefts.iter_mut().zip(limits).for_each(|(end, at)| *end = if at > *end { at } else { *end })
+            for index in 0..corners.len() + 2 {
+                let side = match corners.get(index) {
+                    Some(corner) => rotated(corners.get(index + 1).unwrap_or(&corners[0]) - corner, halfway),
+                    None if index == corners.len() => shift,
+                    None => -shift,
+                };
+                // A side that lies along the rows is one of the box's.
+                if side.y.abs() > 1e-4 * side.x.abs() {
+                    let (intercept, slope) =
+                        ((extent(GridPoint::new(side.y, -side.x)) / side.y) as f32, (side.x / side.y) as f32);
+                    let limits = rows.iter().map(|row| intercept + slope * row);
+                    match side.y > 0.0 {
+                        true => {
+                            rights.iter_mut().zip(limits).for_each(|(end, at)| *end = if at < *end { at } else { *end })
+                        }
+                        false => {
+                            lefts.iter_mut().zip(limits).for_each(|(end, at)| *end = if at > *end { at } else { *end })
+                        }
                     }
                 }
             }
-            (first_row..=top).zip(lefts).zip(rights).all(|((row, left), right)| {
-                left > right || !self.meets_obstacle(base.y + row, base.x - floor(-left), base.x + floor(right))
+            (first_row..top + 1).zip(lefts.iter().zip(&rights)).all(|(row, (&left, &right))| {
+                left > right
+                    || !self.meets_obstacle(base.y + row, base.x - floor((-left).into()), base.x + floor(right.into()))
             })
         })
     }
@@ -202,17 +227,4 @@ impl<'a> BodyGauge<'a> {
             false => on_map,
         }
     }
-}
-
-struct Bound {
-    is_right: bool,
-    intercept: f32,
-    slope: f32,
-}
-
-/// `f32::floor` is a library call on the x86-64 baseline.
-#[inline(always)]
-fn floor(value: f32) -> i32 {
-    let truncated = value as i32;
-    truncated - i32::from(truncated as f32 > value)
 }

@@ -25,6 +25,12 @@ pub(crate) fn to_world(geometry: &Geometry, place: GridPoint) -> Point {
 /// The cell that holds a place, on the map or off it.
 #[inline]
 pub(crate) fn cell_of(place: GridPoint) -> Cell {
-    let whole = place.map(|along| (along + 0.5 + EDGE_SLACK).floor() as i32);
-    Cell::new(whole.x, whole.y)
+    Cell::new(floor(place.x + (0.5 + EDGE_SLACK)), floor(place.y + (0.5 + EDGE_SLACK)))
+}
+
+/// `f64::floor` is a library call on the x86-64 baseline.
+#[inline(always)]
+pub(super) fn floor(value: f64) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub(i32::from(f64::from(truncated) > value))
 }

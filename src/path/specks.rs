@@ -2,7 +2,7 @@
 
 use nalgebra::{Isometry2, Vector2};
 
-use crate::cost::Terrain;
+use crate::cost::{LETHAL, Terrain};
 use crate::map::{Cell, Pose, Region};
 use crate::robot::Shape;
 
@@ -25,9 +25,11 @@ pub(crate) fn specks_under(terrain: Terrain, shape: &Shape, pose: Pose) -> Vec<C
         terrain.is_mapped_wall(cell) && corners.iter().all(|corner| shape.covers(body.inverse_transform_point(corner)))
     };
     let reach = (shape.circumscribed_radius() / geometry.resolution()).min(65_535.0) as i32;
-    let under = Region::from(origin).grown(reach).intersection(geometry.bounds()).cells();
+    let under = Region::from(origin).grown(reach).intersection(geometry.bounds());
+    let has_obstacle = |&y: &i32| terrain.costs().costs()[geometry.row_span(under, y)].contains(&LETHAL);
+    let cells = under.rows().filter(has_obstacle).flat_map(|y| under.columns().map(move |x| Cell::new(x, y)));
     let mut specks = Vec::new();
-    for cell in under.filter(|&cell| terrain.is_obstacle(cell)) {
+    for cell in cells.filter(|&cell| terrain.is_obstacle(cell)) {
         if !specks.contains(&cell) {
             specks.extend(whole_speck(terrain, cell, is_speck).unwrap_or_default());
         }

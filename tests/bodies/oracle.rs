@@ -105,7 +105,7 @@ impl<'a> Outline<'a> {
         let (travel, mut part) = ((to.position - from.position).norm() + self.reach * turn.abs(), 0.0_f64);
         loop {
             let pose = Pose { position: from.position.lerp(&to.position, part), yaw: from.yaw + turn * part };
-            let spare = self.clearance(pose, self.padding() + travel, excused) - self.padding();
+            let spare = self.clearance(pose, self.padding() + travel + 1e-3, excused) - self.padding();
             if spare < -1e-6 || (spare <= 0.0 && self.padding() == 0.0) || part == 1.0 {
                 return spare >= -1e-6 && (spare > 0.0 || self.padding() > 0.0);
             }

@@ -94,7 +94,7 @@ impl Driving {
             can_reverse: steering.allow_reverse,
             reverse_penalty: steering.reverse_penalty,
             lever: 0.5 * size.min(easy_radius),
-            per_turn: 0.1 * easy_radius,
+            per_turn: 0.15 * easy_radius,
             per_stop: 0.6 * size,
             per_cusp: 1.5 * easy_radius,
         }

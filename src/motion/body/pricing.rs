@@ -1,5 +1,7 @@
 //! Whether the body can make a move, and what nearness to walls adds to its cost.
 
+use fearless_simd::{Simd, dispatch};
+
 use super::curves::{Curve, curves};
 use super::moves::{Driving, Gear, Move};
 use crate::cost::MAX_PASSABLE;
@@ -8,11 +10,13 @@ use crate::path::{BodyGauge, GridPose, Room, cell_of};
 /// Entries in the table of tolls.
 const TOLLS: usize = 64;
 /// The most radians between two readings of the distance field.
-const TURN_STRIDE: f64 = 0.25;
+const TURN_STRIDE: f64 = 0.35;
 /// A sweep that is not clear although the body moves less than this many cells counts as a collision.
 const FINEST_SWEEP: f64 = 0.1;
-/// A curve with no more effort than this for its distance needs no tighter rival.
-const NEARLY_STRAIGHT: f64 = 1.15;
+/// A curve whose arcs turn less than this many radians has no tighter rival that differs much.
+const GENTLE: f64 = 0.9;
+/// The second easiest curve is tried only with at most this many times the effort of the easiest.
+const RUNNER_UP: f64 = 1.8;
 
 /// How the body is kept from the walls. Distances are in cells.
 pub(super) struct Keeping {
@@ -45,11 +49,21 @@ impl Link {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Between(pub Gear, pub Gear);
 
-/// What was met along a move that is clear.
+/// What was met along a move.
 pub(super) struct Passage {
     /// What a cell of travel costs on top of its effort.
     pub mean_toll: f64,
     pub last_gap: f32,
+    /// The probes alone do not clear it.
+    is_doubtful: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rigour {
+    /// Only plain collisions are noticed.
+    Probes,
+    /// Where the probes leave doubt, the polygon is swept.
+    Exact,
 }
 
 pub(super) struct Pricing<'a> {
@@ -58,6 +72,7 @@ pub(super) struct Pricing<'a> {
     /// By the gap, from `least_gap` to `band`.
     tolls: [f32; TOLLS + 1],
     least_gap: f32,
+    tolls_a_cell: f32,
     band: f32,
     /// The toll for a unit of a cell's own cost.
     per_cost: f32,
@@ -94,9 +109,10 @@ impl<'a> Pricing<'a> {
         Self {
             tolls,
             least_gap: -overhang as f32,
+            tolls_a_cell: (TOLLS as f64 / width.max(1e-3)) as f32,
             band: band as f32,
             per_cost: cost_weight as f32 / f32::from(MAX_PASSABLE),
-            stride: (0.6 * body.pivot_radius).max(2.0),
+            stride: body.pivot_radius.max(2.0),
             probe_reach: body.probes.iter().map(|probe| probe.at.norm()).fold(0.0, f64::max),
             radii,
             gauge,
@@ -108,51 +124,84 @@ impl<'a> Pricing<'a> {
     #[inline(always)]
     pub fn toll(&self, pose: &GridPose, gap: f32) -> f32 {
         let own = self.gauge.terrain.costs().cost(cell_of(pose.at)).min(MAX_PASSABLE);
-        let part = (gap - self.least_gap) / (self.band - self.least_gap).max(1e-3);
-        let place = (part * TOLLS as f32).clamp(0.0, TOLLS as f32 - 1e-3);
-        let index = place as usize % TOLLS;
-        let near_walls = self.tolls[index] + (self.tolls[index + 1] - self.tolls[index]) * (place - index as f32);
+        let place = ((gap - self.least_gap) * self.tolls_a_cell).clamp(0.0, TOLLS as f32 - 1e-3);
+        let index = place as i32 as usize % TOLLS;
+        let near_walls =
+            self.tolls[index] + (self.tolls[index + 1] - self.tolls[index]) * (place - index as i32 as f32);
         near_walls.max(f32::from(own) * self.per_cost)
     }
 
-    /// Follows a move. `None` if the body would touch something, or the mean toll be over `most`.
-    pub fn pass(&self, from: &GridPose, whole: Move, most: f64) -> Option<Passage> {
-        let travel = whole.length.abs() + self.probe_reach * whole.turn.abs();
-        let count = ((travel / self.stride).max(whole.turn.abs() / TURN_STRIDE) as u32) + 1;
-        let (step, step_travel) = (whole.times(1.0 / f64::from(count)), travel / f64::from(count));
-        let (displacement, limit) = (step.displacement(), (2.0 * most * f64::from(count)) as f32);
-        let (mut pose, mut gap) = (*from, self.gauge.room(from).gap);
-        let (mut toll, mut sum, mut left) = (self.toll(&pose, gap), 0.0, count);
-        while left > 0 {
-            // On a line far from walls, several strides are one.
-            let strides =
-                if step.turn == 0.0 { (((gap - self.band) / step_travel as f32) as u32).clamp(1, left) } else { 1 };
-            let part = step.times(strides.into());
-            let next = if strides == 1 { pose.then(&displacement) } else { part.from(&pose) };
-            let Room { gap: next_gap, is_colliding } = self.gauge.room(&next);
-            let next_toll = self.toll(&next, next_gap);
-            sum += (toll + next_toll) * strides as f32;
-            let is_clear = || {
-                self.gauge.is_bridged([gap, next_gap], step_travel * f64::from(strides), pose.at)
-                    || self.sweeps_clear(&pose, part, &next)
-            };
-            if is_colliding || sum > limit || !is_clear() || !self.keeps_origin_allowed(&pose, part) {
-                return None;
-            }
-            (pose, gap, toll, left) = (next, next_gap, next_toll, left - strides);
-        }
-        Some(Passage { mean_toll: f64::from(sum) / f64::from(2 * count), last_gap: gap })
+    /// Follows a move from a pose with this gap. `None` if the body would touch something.
+    pub fn pass(&self, from: &GridPose, gap: f32, step: Move) -> Option<Passage> {
+        dispatch!(self.gauge.level(), simd => self.follow(simd, Rigour::Exact, (*from, gap), step, f64::MAX))
+            .map(|(passage, _)| passage)
     }
 
     /// The link that drives a curve, if it is clear and costs under `budget`.
     pub fn price(&self, from: &GridPose, moves: Curve, budget: f64) -> Option<Link> {
-        let (mut pose, mut cost) = (*from, self.effort(&moves, Between::default()));
-        for step in moves.into_iter().filter(|step| *step != Move::NONE) {
+        dispatch!(self.gauge.level(), simd => self.price_with(simd, from, moves, budget))
+    }
+
+    /// Most curves fail on their cost, so the exact checks wait until that is known.
+    #[inline(always)]
+    fn price_with<S: Simd>(&self, simd: S, from: &GridPose, moves: Curve, budget: f64) -> Option<Link> {
+        let (mut at, mut cost) =
+            ((*from, self.gauge.room_with(simd, from).gap), self.effort(&moves, Between::default()));
+        let mut doubtful = [None; 3];
+        for (step, doubt) in moves.into_iter().zip(&mut doubtful).filter(|(step, _)| *step != Move::NONE) {
             let travel = self.driving.travel(step);
-            cost += travel * self.pass(&pose, step, (budget - cost) / travel)?.mean_toll;
-            pose = step.from(&pose);
+            let (passage, end) = self.follow(simd, Rigour::Probes, at, step, (budget - cost) / travel)?;
+            cost += travel * passage.mean_toll;
+            *doubt = passage.is_doubtful.then_some(at);
+            at = (end, passage.last_gap);
         }
-        (cost < budget).then_some(Link { moves, cost })
+        let is_clear = |(step, doubt): (Move, Option<(GridPose, f32)>)| {
+            doubt.is_none_or(|(pose, gap)| self.pass(&pose, gap, step).is_some())
+        };
+        (cost < budget && moves.into_iter().zip(doubtful).all(is_clear)).then_some(Link { moves, cost })
+    }
+
+    /// Reads the distance field along a move, and gives the pose at its end. `None` at a collision, or if the mean toll
+    /// would be over `most`.
+    #[inline(always)]
+    fn follow<S: Simd>(
+        &self,
+        simd: S,
+        rigour: Rigour,
+        (mut pose, mut gap): (GridPose, f32),
+        whole: Move,
+        most: f64,
+    ) -> Option<(Passage, GridPose)> {
+        let travel = whole.length.abs() + self.probe_reach * whole.turn.abs();
+        let count = ((travel / self.stride).max(whole.turn.abs() / TURN_STRIDE) as i32) + 1;
+        let (step, step_travel) = (whole.times(1.0 / f64::from(count)), travel / f64::from(count));
+        let (displacement, limit) = (step.displacement(), (2.0 * most * f64::from(count)) as f32);
+        let strides_a_cell = if step.turn == 0.0 { step_travel.recip() as f32 } else { 0.0 };
+        let (mut toll, mut sum, mut left) = (self.toll(&pose, gap), 0.0, count);
+        let mut is_doubtful = self.gauge.restricts_origin(pose.at, whole.length.abs());
+        let watches_origin = is_doubtful && rigour == Rigour::Exact;
+        while left > 0 {
+            // On a line far from walls, several strides are one.
+            let (mut next, mut strides) = (pose.then(&displacement), 1);
+            if gap > self.band {
+                strides = (1 + ((gap - self.band) * strides_a_cell) as i32).min(left);
+                next.at += pose.heading * (step.length * f64::from(strides - 1));
+            }
+            let Room { gap: next_gap, is_colliding } = self.gauge.room_with(simd, &next);
+            let (next_toll, part) = (self.toll(&next, next_gap), step.times(strides.into()));
+            sum += (toll + next_toll) * strides as f32;
+            if is_colliding || sum > limit || (watches_origin && !self.keeps_origin_allowed(&pose, part)) {
+                return None;
+            }
+            if !self.gauge.is_bridged([gap, next_gap], step_travel * f64::from(strides), pose.at) {
+                is_doubtful = true;
+                if rigour == Rigour::Exact && !self.sweeps_clear(&pose, part, &next) {
+                    return None;
+                }
+            }
+            (pose, gap, toll, left) = (next, next_gap, next_toll, left - strides);
+        }
+        Some((Passage { mean_toll: f64::from(sum) / f64::from(2 * count), last_gap: gap, is_doubtful }, pose))
     }
 
     /// The link for a move that is known to be clear.
@@ -173,16 +222,18 @@ impl<'a> Pricing<'a> {
 
     /// The cheapest link found between two poses, if with its changes of gear it costs under `budget`.
     pub fn connect(&self, from: &GridPose, to: &GridPose, gears: Between, mut budget: f64) -> Option<Link> {
-        let (distance, mut best) = ((to.at - from.at).norm(), None);
-        if distance >= budget {
-            return None;
-        }
+        let mut best = None;
         for &radii in &self.radii {
-            if let Some(link) = self.connect_with(from, to, radii, gears, budget) {
-                (budget, best) = (self.cost_between(&link, gears), Some(link));
-                if self.effort(&link.moves, gears) <= NEARLY_STRAIGHT * distance {
+            let mut is_gentle = false;
+            for moves in self.easiest(from, to, radii, gears, budget) {
+                is_gentle |= moves.iter().all(|step| step.turn.abs() < GENTLE);
+                if let Some(link) = self.price_between(from, moves, gears, budget) {
+                    (budget, best) = (self.cost_between(&link, gears), Some(link));
                     break;
                 }
+            }
+            if is_gentle || (to.at - from.at).norm_squared() >= budget * budget {
+                break;
             }
         }
         best
@@ -197,13 +248,14 @@ impl<'a> Pricing<'a> {
         gears: Between,
         budget: f64,
     ) -> Option<Link> {
-        self.easiest(from, to, radii, gears, budget).find_map(|moves| {
-            let changes = self.cost_between(&Link { moves, cost: 0.0 }, gears);
-            self.price(from, moves, budget - changes)
-        })
+        self.price_between(from, self.easiest(from, to, radii, gears, budget).next()?, gears, budget)
     }
 
-    /// The two curves of least effort, if that is under `most`.
+    fn price_between(&self, from: &GridPose, moves: Curve, gears: Between, budget: f64) -> Option<Link> {
+        self.price(from, moves, budget - self.cost_between(&Link { moves, cost: 0.0 }, gears))
+    }
+
+    /// The curve of least effort and a close second, if that is under `most`.
     fn easiest(
         &self,
         from: &GridPose,
@@ -213,7 +265,8 @@ impl<'a> Pricing<'a> {
         most: f64,
     ) -> impl Iterator<Item = Curve> + use<> {
         let mut easiest = [(most, [Move::NONE; 3]); 2];
-        curves(from, to, radii, self.driving.can_reverse, |curve| {
+        let reverse_penalty = self.driving.can_reverse.then_some(self.driving.reverse_penalty);
+        curves(from, to, radii, reverse_penalty, most, |curve| {
             let effort = self.effort(&curve, gears);
             // Where an arc has no length, the circles on both sides give the same curve.
             if effort < easiest[0].0 - 1e-6 {
@@ -221,7 +274,9 @@ impl<'a> Pricing<'a> {
             } else if effort > easiest[0].0 + 1e-6 && effort < easiest[1].0 {
                 easiest[1] = (effort, curve);
             }
+            easiest[1].0.min(RUNNER_UP * easiest[0].0)
         });
+        let most = most.min(RUNNER_UP * easiest[0].0 + 1e-6);
         easiest.into_iter().filter(move |(effort, _)| *effort < most).map(|(_, curve)| curve)
     }
 
@@ -241,6 +296,7 @@ impl<'a> Pricing<'a> {
     }
 
     /// The hull of a turning body holds more than it sweeps, so one that is not clear is halved.
+    #[inline(never)]
     fn sweeps_clear(&self, from: &GridPose, step: Move, to: &GridPose) -> bool {
         if self.gauge.sweeps_clear(from, to) {
             return true;
@@ -252,7 +308,7 @@ impl<'a> Pricing<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn keeps_origin_allowed(&self, from: &GridPose, whole: Move) -> bool {
         !self.gauge.restricts_origin(from.at, whole.length.abs()) || {
             let count = (whole.length.abs().max(whole.turn.abs() / 0.1) as u32) + 1;

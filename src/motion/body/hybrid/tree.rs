@@ -127,7 +127,7 @@ impl<'a> Tree<'a> {
             return None;
         }
         let Some(passage) =
-            pricing.pass(&from.pose, if self.side == Side::Start { step } else { step.times(-1.0) }, f64::MAX)
+            pricing.pass(&from.pose, from.gap, if self.side == Side::Start { step } else { step.times(-1.0) })
         else {
             // Shorter steps may get nearer to whatever this one ran into.
             if usize::from(from.level) == OPEN {
