@@ -100,6 +100,12 @@ impl<'a> BodyGauge<'a> {
         Room { gap: gaps.reduce_min(), is_colliding }
     }
 
+    /// About how far each of some places is from the nearest obstacle.
+    pub fn distances(&self, places: [GridPoint; LANES]) -> [f64; LANES] {
+        let [x, y] = [0, 1].map(|axis| places.map(|place| place[axis] as f32));
+        dispatch!(self.level, simd => self.field.distances(f32x4::load_array_ref(simd, &x), f32x4::load_array_ref(simd, &y)).to_array()).map(f64::from)
+    }
+
     /// Whether the gaps at two poses, between which no point of the body travels further than `travel`, clear the way.
     #[inline(always)]
     pub fn is_bridged(&self, gaps: [f32; 2], travel: f64, near: GridPoint) -> bool {

@@ -1,12 +1,14 @@
 //! All that a plan reads and never writes: the parameters, the world, and each profile's costs.
 
+use std::borrow::Cow;
+
 use super::open_ground::OpenGround;
 use crate::config::{ParamError, Params};
 use crate::cost::{CostGrid, CostSettings, Costmap, DistanceField, Terrain};
 use crate::map::{OccupancyMap, Pose};
 use crate::motion::{AidSettings, Aids, MotionSettings};
 use crate::path::SafetyRule;
-use crate::robot::Body;
+use crate::robot::{Body, Footprint, Robot, Shape};
 use crate::status::{Failure, Status};
 use crate::world::World;
 
@@ -94,6 +96,27 @@ impl Scene {
             Some(rule) => self.unsafe_within_window(rule, poses, from).collect(),
             None => (from..poses.len()).collect(),
         }
+    }
+
+    /// The same for another footprint, unpadded, which is not let off a start in contact.
+    pub fn unsafe_poses_of(
+        &self,
+        footprint: Footprint,
+        profile: Option<&str>,
+        poses: &[Pose],
+        from: usize,
+    ) -> Vec<usize> {
+        let Some((usual, world)) = self.safety_rule(profile).zip(self.world.as_ref()) else {
+            return (from..poses.len()).collect();
+        };
+        // Any field of distances to the same obstacles will do, however short its cap.
+        let new_field =
+            || DistanceField::new(world, usual.terrain.settings().for_distances(world.map().geometry().resolution()));
+        let field = usual.body.map_or_else(|| Cow::Owned(new_field()), |(_, field)| Cow::Borrowed(field));
+        let shape = Shape::Polygon { footprint, padding: 0.0 };
+        let (body, robot) = (Body::new(&shape), Robot { shape, steering: usual.robot.steering });
+        let rule = SafetyRule { robot: &robot, body: Some((&body, &field)), ..usual.without_escape() };
+        self.unsafe_within_window(rule, poses, from).collect()
     }
 
     pub(super) fn is_safe(&self, profile: Option<&str>, poses: &[Pose], from: usize) -> bool {

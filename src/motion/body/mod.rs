@@ -10,6 +10,7 @@ mod aids;
 mod arrivals;
 mod chain;
 mod curves;
+mod doors;
 mod escape;
 mod guide;
 mod hybrid;

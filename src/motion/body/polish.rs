@@ -1,6 +1,7 @@
 //! Making a path look as a good driver's would. Each change is kept only if it is clear and cheaper.
 
 use super::chain::Chain;
+use super::doors::square_up;
 use super::moves::{Gear, Move};
 use super::pricing::{Between, Link, Pricing};
 use crate::map::wrapped;
@@ -8,6 +9,8 @@ use crate::path::GridPose;
 
 /// A change must save this many cells.
 const WORTHWHILE: f64 = 0.02;
+/// The cells that a knot less is worth, as it takes a wobble with it.
+const KNOT_WORTH: f64 = 0.3;
 /// How far knots are moved in each round, as a part of the body's half width.
 const NUDGES: [f64; 2] = [0.6, 0.25];
 
@@ -23,6 +26,7 @@ pub(super) fn polish(chain: &mut Chain, pricing: &Pricing, is_last_heading_free:
     if is_last_heading_free {
         polisher.straighten_end();
     }
+    square_up(polisher.chain, pricing);
     polisher.widen_turns();
 }
 
@@ -46,8 +50,7 @@ impl Polisher<'_> {
 
     fn shortcut(&mut self, first: usize, end: usize) -> bool {
         let (chain, links) = (&mut *self.chain, first..end);
-        // A knot less is worth a little, as it takes a wobble with it.
-        let budget = chain.cost_of(links.clone(), self.pricing) + WORTHWHILE;
+        let budget = chain.cost_of(links.clone(), self.pricing) + KNOT_WORTH;
         let link = self.pricing.connect(&chain.knots[first], &chain.knots[end], chain.gears_around(&links), budget);
         let Some(link) = link.filter(|link| link.moves != [Move::NONE; 3]) else { return false };
         chain.links.splice(links, [link]);
@@ -108,11 +111,14 @@ impl Polisher<'_> {
             let along = is_cusp.then(|| GridPose::new([2.0 * nudge, 0.0].into(), 0.0));
             let mut has_moved = false;
             for shift in [sideways, about, along].into_iter().flatten() {
-                for shift in [shift, GridPose::new(-shift.at, -shift.yaw)] {
-                    let count =
-                        (0..3).take_while(|_| self.try_knot(index, self.chain.knots[index].then(&shift))).count();
-                    has_moved |= count > 0;
-                    if count > 0 {
+                let both_ways = [shift, GridPose::new(-shift.at, -shift.yaw)];
+                for shift in both_ways {
+                    let moves_on = |_: &u8| {
+                        (is_cusp || self.looks_better(index, &shift))
+                            && self.try_knot(index, self.chain.knots[index].then(&shift))
+                    };
+                    if (0..3).take_while(moves_on).count() > 0 {
+                        has_moved = true;
                         break;
                     }
                 }
@@ -121,6 +127,18 @@ impl Polisher<'_> {
                 self.align(index);
             }
         }
+    }
+
+    /// Guesses whether a shift pays, from what it does to the bend at a knot and to the toll there.
+    fn looks_better(&self, index: usize, shift: &GridPose) -> bool {
+        let (pricing, [before, knot, after]) =
+            (self.pricing, [index - 1, index, index + 1].map(|at| self.chain.knots[at]));
+        let worth = |pose: &GridPose| {
+            let toll = f64::from(pricing.toll(pose, pricing.gauge.room(pose).gap));
+            let [back, ahead] = [before.at - pose.at, after.at - pose.at].map(|way| way.norm());
+            back + ahead + toll * (back + ahead).min(6.0 * pricing.gauge.body.reach) / 2.0
+        };
+        worth(&knot.then(shift)) < worth(&knot) - WORTHWHILE
     }
 
     /// A path is shortest through a place when that lies in the middle of an arc.

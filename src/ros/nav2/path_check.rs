@@ -10,9 +10,8 @@ use super::contract::{PathCheck, PathVerdict};
 use super::planning::locate;
 use super::service;
 use crate::cost::{LETHAL, Terrain};
-use crate::map::{OCCUPIED, OccupancyMap, Point, Pose};
+use crate::map::{Point, Pose};
 use crate::path::Progress;
-use crate::robot::Footprint;
 use crate::ros::node::inbox::View;
 use crate::ros::node::{Shared, Spinner};
 use crate::ros::runtime::{Result, lock};
@@ -72,13 +71,13 @@ fn judge(check: &PathCheck, given: &GivenPaths, view: &View, shared: &Shared) ->
 
     let profile = given.profile_of(&poses);
     let profile = profile.as_deref();
-    let (Some(terrain), Some(params)) = (view.scene.terrain(profile), view.scene.profile_params(profile)) else {
+    let Some(terrain) = view.scene.terrain(profile) else {
         return PathVerdict::default();
     };
     // Judged past the lookahead too, since an escape is safe only if it gets clear.
     let mut invalid = match check.footprint.parse() {
         Ok(_) if check.footprint.is_empty() => view.scene.unsafe_poses(profile, &poses, first),
-        Ok(footprint) => planner_for(footprint, terrain, params).scene().unsafe_poses(None, &poses, first),
+        Ok(footprint) => view.scene.unsafe_poses_of(footprint, profile, &poses, first),
         Err(reason) => {
             shared.refuse(format!("refused is_path_valid: its footprint {reason}"));
             return PathVerdict::default();
@@ -91,17 +90,6 @@ fn judge(check: &PathCheck, given: &GivenPaths, view: &View, shared: &Shared) ->
     invalid.truncate(if check.stops_at_first { 1 } else { usize::MAX });
     let invalid_poses: Vec<_> = invalid.into_iter().map(|index| index as i32).collect();
     PathVerdict { is_valid: invalid_poses.is_empty(), invalid_poses, is_informed: robot.is_some() }
-}
-
-/// One for a body that no profile has, on a map of the same obstacles.
-fn planner_for(footprint: Footprint, terrain: Terrain, params: &Params) -> Planner {
-    let start_tolerance = params.start_tolerance;
-    let mut planner = Planner::new(Params { footprint, footprint_padding: 0.0, start_tolerance, ..Params::default() });
-    let cells = terrain.costs().costs().iter().map(|cost| if *cost >= LETHAL { OCCUPIED } else { 0 });
-    if let Ok(obstacles) = OccupancyMap::new(*terrain.map().geometry(), cells.collect()) {
-        planner.set_map(obstacles);
-    }
-    planner
 }
 
 /// How many poses lie within a distance of the first, along the path.
