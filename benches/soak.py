@@ -1,8 +1,9 @@
-"""Floods the node with maps, patches, TF and goals, and checks every path that comes back.
+"""Floods the node with maps, patches, TF, goals, two lasers and a camera, and checks every path that comes back.
 
 Two walls cross the map. Each new map moves the door in the first, so a path shows which map it was planned on, and a
 patch then shuts one of the doors in the second. Every few seconds the flood pauses after a last goal, whose answer
-must be safe on exactly the map and patch in force.
+must be safe on exactly the map and patch in force. The robot circles a crate that only the sensors know of, and a
+person walks about.
 """
 
 import collections
@@ -11,12 +12,15 @@ import statistics
 import sys
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import rclpy
 from node_process import NodeProcess
 from peer import Peer
-from ros_messages import clearance, grid, patch, pose, raw_path, transform
+from rclpy.qos import qos_profile_sensor_data
+from ros_messages import clearance, grid, patch, pose, raw_path, time_of, transform
+from sensor_messages import Box, cloud, depth_image, laser, mount, optical
 
 SIDE, RESOLUTION, RADIUS = 2000, 0.05, 0.22
 MOVING_WALL, PATCHED_WALL, DOOR = 700, 1300, 20
@@ -28,6 +32,12 @@ ROUND_SECONDS = 5.0
 # How long ago the map of a path may have been replaced. Each door comes round again only after 8 s.
 MAX_LAG = 4.0
 MAX_GROWTH_MB = 25.0
+CRATE = ((11.5, 49.5, 0), (12.5, 50.5, 0.4))
+LASERS = {"low": 0.15, "high": 0.8}
+# The node's parameters for a soak with sensors.
+SENSORS = {"sensors.camera.data_type": "PointCloud2"} | {
+    f"sensors.{name}.{key}_max_range": 6.0 for name in (*LASERS, "camera") for key in ("obstacle", "raytrace")
+}
 
 
 @dataclass
@@ -53,7 +63,9 @@ class Tally:
 
 
 class Soak:
-    def __init__(self, peer: Peer, node: NodeProcess) -> None:
+    def __init__(self, peer: Peer, node: NodeProcess, has_sensors: bool = False) -> None:
+        self.sensors = {self.send_scans: 0.05, self.send_cloud: 1 / 15} if has_sensors else {}
+        self.robot, self.stamp = (0.0, 0.0), 0.0
         self.peer, self.node, self.tally = peer, node, Tally()
         self.random = np.random.default_rng(1)
         self.worlds: collections.deque[World] = collections.deque(maxlen=int(MAX_LAG * 20) + 20)
@@ -68,6 +80,8 @@ class Soak:
             self.floor[door : door + DOOR, PATCHED_WALL] = 0
 
     def run(self, seconds: float) -> Tally:
+        lasers = (mount("base_link", name, (0, 0, height)) for name, height in LASERS.items())
+        self.peer.send_static_tf(*lasers, mount("base_link", "camera", (0, 0, 1), 0.3), optical("camera", "image"))
         self.send_map()
         self.answer_last_goal()
         for _ in range(math.ceil(seconds / ROUND_SECONDS)):
@@ -85,7 +99,7 @@ class Soak:
         return statistics.median(memory[: 2 * quarter][-quarter:]), statistics.median(memory[-quarter:])
 
     def flood(self, seconds: float) -> None:
-        periods = {self.send_map: 0.1, self.send_patch: 0.1, self.send_tf: 0.01, self.send_goal: 0.02}
+        periods = {self.send_map: 0.1, self.send_patch: 0.1, self.send_tf: 0.01, self.send_goal: 0.02} | self.sensors
         began = time.monotonic()
         due = {send: began + 0.05 * (send == self.send_patch) for send in periods}
         while time.monotonic() < began + seconds:
@@ -99,6 +113,8 @@ class Soak:
     def answer_last_goal(self) -> None:
         def is_answered() -> bool:
             self.send_tf()
+            for send in self.sensors:
+                send()
             self.check_paths()
             ends_there = len(self.latest) > 0 and np.allclose(self.latest[-1], self.goal)
             return ends_there and self.worlds[-1].allows(self.latest)
@@ -132,9 +148,27 @@ class Soak:
         self.tally.sent["patches"] += 1
 
     def send_tf(self) -> None:
-        now = time.time()
-        self.peer.send_tf(transform("map", "base_link", 12 + 4 * math.cos(now / 4), 50 + 4 * math.sin(now / 4), 0, now))
+        self.stamp = time.time()
+        self.robot = 12 + 4 * math.cos(self.stamp / 4), 50 + 4 * math.sin(self.stamp / 4)
+        self.peer.send_tf(transform("map", "base_link", *self.robot, 0, self.stamp))
         self.tally.sent["transforms"] += 1
+
+    def solids(self) -> list[Box]:
+        x, y = 12 + 2.2 * math.cos(self.stamp / 1.7), 50 + 2.2 * math.sin(self.stamp / 2.9)
+        return [CRATE, ((x - 0.2, y - 0.2, 0), (x + 0.2, y + 0.2, 1.8))]
+
+    def send_reading(self, topic: str, message: Any) -> None:
+        message.header.stamp = time_of(self.stamp)
+        self.peer.send(topic, message, qos_profile_sensor_data, listeners=0)
+
+    def send_scans(self) -> None:
+        for name, height in LASERS.items():
+            self.send_reading(name, laser(name, (*self.robot, height), self.solids()))
+            self.tally.sent["scans"] += 1
+
+    def send_cloud(self) -> None:
+        self.send_reading("camera", cloud(depth_image((*self.robot, 1), self.solids(), 0.3), "image"))
+        self.tally.sent["clouds"] += 1
 
     def send_goal(self) -> None:
         self.goal = self.random.uniform(88, 98), self.random.uniform(10, 95)
@@ -145,6 +179,8 @@ class Soak:
         self.tally.statuses.update(status.message for status in self.peer.statuses)
         for stamp, points in map(raw_path, self.peer.paths):
             self.latest = points
+            if self.sensors and (np.abs(points - (12, 50)).max(axis=1, initial=0) < 0.4).any():
+                self.tally.faults.append(f"the path stamped {stamp:.3f} goes through the crate")
             if len(points):
                 recent = (world for world in reversed(self.worlds) if world.since <= stamp <= world.until + MAX_LAG)
                 if world := next((world for world in recent if world.allows(points)), None):
@@ -157,8 +193,8 @@ class Soak:
 
 def main(seconds: float) -> None:
     rclpy.init()
-    with NodeProcess("/soak") as node, Peer("/soak", raw_paths=True) as peer:
-        soak, began = Soak(peer, node), time.monotonic()
+    with NodeProcess("/soak", max_bytes=None, **SENSORS) as node, Peer("/soak", raw_paths=True) as peer:
+        soak, began = Soak(peer, node, has_sensors=True), time.monotonic()
         tally = soak.run(seconds)
         took, cpu = time.monotonic() - began, node.cpu_seconds()
         if status := node.stop():

@@ -3,9 +3,11 @@
 mod changes;
 mod chart;
 mod cliffs;
+mod clouds;
 mod measure;
 mod plans;
 mod scaling;
+mod sensing;
 mod textbook;
 mod workload;
 
@@ -54,6 +56,7 @@ enum Part {
     Empty,
     Batch,
     Costs,
+    Clouds,
     Replans,
     Sealed,
     Options,
@@ -102,6 +105,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
             Part::Batch => plans::batch_command(&workloads),
             Part::Costs => changes::cost_updates(&workloads, &options),
+            Part::Clouds => sensing::clouds_to_costs(&options),
             Part::Replans => changes::replans(&workloads, &options),
             Part::Sealed => changes::sealed_ends(&workloads, &options),
             Part::Options => cliffs::other_options(&workloads, &options),

@@ -88,14 +88,22 @@ impl PointCloud {
         }
         let (step, row, stride) = (self.point_step as usize, self.row_bytes() as usize, self.row_stride() as usize);
         let (row, stride) = if row == stride { (self.data.len(), self.data.len()) } else { (row, stride) };
+        let is_packed = [x, y, z].iter().zip(0..).all(|(field, axis)| {
+            (field.datatype, field.offset) == (PointField::FLOAT32, x.offset.wrapping_add(4 * axis))
+        });
+        let is_usual = is_packed && !self.is_bigendian && eye == Point3::origin();
         let (mut block, mut filled) = (Block::EMPTY, 0);
         for mut rest in self.data.chunks_exact(stride).map(|padded| &padded[..row]) {
             while !rest.is_empty() {
                 let count = (rest.len() / step).min(Block::SIZE - filled);
                 let points;
                 (points, rest) = rest.split_at(count * step);
-                for ((axis, field), &eye) in block.axes.iter_mut().zip([x, y, z]).zip(eye.iter()) {
-                    self.read_axis(points, field, eye, &mut axis[filled..]);
+                if is_usual {
+                    read_usual(points.chunks_exact(step), x.offset as usize, &mut block, filled);
+                } else {
+                    for ((axis, field), &eye) in block.axes.iter_mut().zip([x, y, z]).zip(eye.iter()) {
+                        self.read_axis(points, field, eye, &mut axis[filled..]);
+                    }
                 }
                 filled = (filled + count) % Block::SIZE;
                 if filled == 0 {
@@ -134,6 +142,15 @@ impl PointCloud {
 }
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Nearly every driver sends three little-endian `f32`s in a row, which one pass can read.
+fn read_usual(points: std::slice::ChunksExact<u8>, offset: usize, block: &mut Block, first: usize) {
+    let [xs, ys, zs] = block.axes.each_mut().map(|axis| &mut axis[first..]);
+    for (((point, x), y), z) in points.zip(xs).zip(ys).zip(zs) {
+        let numbers = point[offset..offset + 12].as_chunks().0;
+        (*x, *y, *z) = (f32::from_le_bytes(numbers[0]), f32::from_le_bytes(numbers[1]), f32::from_le_bytes(numbers[2]));
+    }
+}
 
 #[inline(always)]
 fn decode<const N: usize>(numbers: std::slice::Chunks<u8>, values: &mut [f32], read: impl Fn([u8; N]) -> f32) {

@@ -5,6 +5,7 @@
 use nalgebra::Point3;
 use rustc_hash::FxHashMap;
 
+use super::hits::Nearness;
 use super::observation::Observation;
 use super::range_image::Evidence;
 use super::{Lattice, Voxel};
@@ -95,22 +96,21 @@ impl Marks {
     }
 
     /// Drops the marks that the observation sees through, and adds its hits where they are `wanted`.
-    pub fn observe(&mut self, view: &Observation, author: Author, now: f64, wanted: impl Fn(Cell) -> bool) {
+    pub(super) fn observe(&mut self, view: &mut Observation, author: Author, now: f64, wanted: impl Fn(Cell) -> bool) {
         let (lattice, expires) = (self.lattice, now + author.lifetime);
-        let mut is_known = vec![false; view.hits.len()];
         let in_reach = self.chunks_around(view.eye.xy(), view.reach);
         for (_, chunk) in self.chunks.iter_mut().filter(|(key, _)| in_reach.contains(**key)) {
             chunk.retain(|mark| {
                 let is_own = mark.author == author.id;
-                let evidence = match view.hit_in(mark.voxel) {
-                    // A change of grid can leave two marks in a voxel, and one is enough.
-                    Some(hit) if is_own && std::mem::replace(&mut is_known[hit], true) => Evidence::Gone,
-                    Some(hit) if is_own => {
-                        (mark.place, mark.expires) = (view.hits[hit].place, expires);
+                let evidence = match view.hits.compare(mark.voxel, is_own) {
+                    Nearness::Claimed => {
+                        mark.expires = expires;
                         Evidence::Present
                     }
-                    Some(_) => Evidence::Present,
-                    None => view.evidence(mark.place, is_own),
+                    // A change of grid can leave two marks in a voxel, and one is enough.
+                    Nearness::Duplicate => Evidence::Gone,
+                    Nearness::Touching => Evidence::Present,
+                    Nearness::Apart => view.evidence(mark.place, is_own),
                 };
                 if evidence == Evidence::Present || (evidence == Evidence::TooNear && is_own) {
                     mark.seen = now;
@@ -118,7 +118,7 @@ impl Marks {
                 evidence != Evidence::Gone
             });
         }
-        for (hit, _) in view.hits.iter().zip(is_known).filter(|&(_, is_known)| !is_known) {
+        for hit in view.hits.unclaimed() {
             if wanted(lattice.cell_of(hit.voxel)) {
                 self.insert(Mark { place: hit.place, voxel: hit.voxel, author: author.id, seen: now, expires });
             }

@@ -55,14 +55,14 @@ impl Memory {
         viewpoint: &Viewpoint,
         around: &Surroundings,
     ) -> Result<(), MeasurementError> {
-        let observation = Observation::new(measurement, source, viewpoint, self.marks.lattice())?;
+        let mut observation = Observation::new(measurement, source, viewpoint, self.marks.lattice())?;
         let lifetime = if source.mark_lifetime > 0.0 { source.mark_lifetime } else { f64::INFINITY };
         let author = Author { id: author_id(name, source), lifetime };
         if !source.persistent {
             self.marks.remove(|mark, _| mark.author == author.id);
         }
         let is_wanted = |cell| !around.map.get(cell).is_some_and(around.is_wall);
-        self.marks.observe(&observation, author, around.now, is_wanted);
+        self.marks.observe(&mut observation, author, around.now, is_wanted);
         if let Some(body) = &around.body {
             self.marks.remove_near(body.centre, body.radius, |_, place| (body.covers)(place));
         }

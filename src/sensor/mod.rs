@@ -5,6 +5,7 @@
 //! sensor needs only to give its returns as points.
 
 mod cloud;
+mod hits;
 mod lattice;
 mod marks;
 mod measurement;

@@ -1,11 +1,9 @@
 //! A measurement, placed in the world and reduced to what marking and clearing need.
 
-use std::collections::hash_map::Entry;
-
 use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
-use rustc_hash::FxHashMap;
 
+use super::hits::Hits;
 use super::measurement::{Block, require};
 use super::range_image::{DEPTH, Evidence, GRAZE, HALF_HEIGHT, RangeImage};
 use super::{Lattice, Measurement, MeasurementError, Source, Voxel};
@@ -40,19 +38,12 @@ impl Viewpoint {
     }
 }
 
-/// The first return in a voxel.
-pub(crate) struct Hit {
-    pub voxel: Voxel,
-    pub place: Point3<f64>,
-}
-
 /// What one measurement shows, in the places of a [`Lattice`].
-pub(crate) struct Observation {
+pub(super) struct Observation {
     pub eye: Point3<f64>,
     /// Beyond this level distance it says nothing.
     pub reach: f64,
-    pub hits: Vec<Hit>,
-    hit_in: FxHashMap<Voxel, u32>,
+    pub hits: Hits,
     image: RangeImage,
     /// Marks nearer than this cannot be seen.
     least_range: f32,
@@ -93,7 +84,7 @@ impl Observation {
         let is_finite = |pose: &Isometry3<f64>| pose.to_homogeneous().iter().all(|value| value.is_finite());
         let are_finite = is_finite(&view.frame) && is_finite(&view.floor) && eye.iter().all(|value| value.is_finite());
         require!(are_finite, "its pose must be finite");
-        let own_eye = view.frame.inverse_transform_point(&eye);
+        let own_eye = view.eye.map_or(Point3::origin(), |eye| view.frame.inverse_transform_point(&eye));
         let eye = lattice.to_world.inverse_transform_point(&eye);
         let filter = Filter::new(measurement, source, view, lattice, eye);
 
@@ -105,8 +96,7 @@ impl Observation {
         let mut observation = Self {
             eye,
             reach: reach.into(),
-            hits: Vec::new(),
-            hit_in: FxHashMap::default(),
+            hits: Hits::default(),
             image: RangeImage::new(lattice.side as f32, reach, steepest),
             least_range: least.max(source.obstacle_min_range as f32),
             clearing: if source.clearing { clearing } else { [f32::INFINITY, 0.0] },
@@ -121,11 +111,6 @@ impl Observation {
         dispatch!(level, _simd => observation.image.finish());
         require!(observation.hits.len() <= MAX_HITS, "it would mark more than the limit of {MAX_HITS} voxels");
         Ok(observation)
-    }
-
-    /// Which of the hits is in a voxel.
-    pub fn hit_in(&self, voxel: Voxel) -> Option<usize> {
-        self.hit_in.get(&voxel).map(|&index| index as usize)
     }
 
     /// What it says of a mark, made by its own source or by another.
@@ -211,11 +196,7 @@ impl Observation {
             let lane = lanes.trailing_zeros() as usize % 16;
             lanes &= lanes - 1;
             let voxel = [voxels[0][lane], voxels[1][lane], voxels[2][lane]];
-            if let Entry::Vacant(entry) = self.hit_in.entry(voxel) {
-                entry.insert(self.hits.len() as u32);
-                let ray = Vector3::new(rays[0][lane], rays[1][lane], rays[2][lane]);
-                self.hits.push(Hit { voxel, place: self.eye + ray.cast() });
-            }
+            self.hits.add(voxel, || self.eye + Vector3::new(rays[0][lane], rays[1][lane], rays[2][lane]).cast());
         }
     }
 }

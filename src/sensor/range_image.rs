@@ -51,6 +51,22 @@ pub(super) struct Spoke {
     pub obstacle: f32,
 }
 
+/// Where a mark is in the image, and the metres that a pixel spans there.
+struct Aim {
+    distance: f32,
+    row: f32,
+    row_height: f32,
+    column: f32,
+    column_width: f32,
+}
+
+/// How a ray passes a mark, and how far beyond it the ray ends, in metres.
+struct Miss {
+    beside: f32,
+    above: f32,
+    beyond: f32,
+}
+
 pub(super) struct RangeImage {
     pixels: Vec<Pixel>,
     columns: usize,
@@ -142,59 +158,95 @@ impl RangeImage {
     ///
     /// A single ray passes through it from up to `graze` below or above.
     pub fn evidence(&self, mark: Vector3<f32>, graze: [f32; 2]) -> Evidence {
-        let (level, distance) = (mark.xy().norm() + TINY, mark.norm() + TINY);
-        let row = self.row_of(mark.z, level);
-        let row_height = (mark.z.abs() + level).powi(2) / distance / self.rows_per_slope;
-        let rows = span(row, 2.0 * HALF_HEIGHT / row_height);
-        let rows = rows.start.max(0) as usize..rows.end.clamp(0, self.used_rows.len() as i32) as usize;
-        if !rows.clone().any(|row| self.used_rows[row]) {
-            return Evidence::Unseen;
-        }
-        let taxicab = mark.x.abs() + mark.y.abs() + TINY;
-        let bearing = if mark.x >= 0.0 { 1.0 + mark.y / taxicab } else { 3.0 - mark.y / taxicab };
-        let column = bearing * self.columns as f32 / 4.0;
-        let column_width = taxicab.powi(2) / level * 4.0 / self.columns as f32;
-        let columns = span(column, (2.0 * self.half_width / column_width).min(self.columns as f32 / 2.0));
-        let wrapped = |column: i32| match column as usize {
-            column if column < self.columns => column,
-            _ => column.rem_euclid(self.columns as i32) as usize,
-        };
-
+        let Some(aim) = self.aim_at(mark) else { return Evidence::Unseen };
         // Most marks that are not hit again are hidden or still there, which their own pixel tells.
-        let own = self.pixels.get(row as usize * self.columns + wrapped(column as i32)).filter(|_| row >= 0.0);
-        match own.filter(|&&pixel| pixel != 0).map(|&pixel| range_of(pixel) - distance) {
+        let own = self.pixels.get(aim.row as usize * self.columns + self.wrapped(aim.column as i32));
+        match own.filter(|&&pixel| pixel != 0 && aim.row >= 0.0).map(|&pixel| range_of(pixel) - aim.distance) {
             Some(beyond) if beyond < -DEPTH => return Evidence::Unseen,
             Some(beyond) if beyond <= DEPTH => return Evidence::Present,
-            None if !columns.clone().any(|column| self.used_columns[wrapped(column)]) => return Evidence::Unseen,
             _ => {}
         }
-
-        let (mut is_passed, mut nearest_miss, mut is_stopped) = ([false; 2], [f32::INFINITY; 4], [false; 4]);
-        for at_row in rows.filter(|&row| self.used_rows[row]) {
-            let pixels = &self.pixels[at_row * self.columns..][..self.columns];
-            for at_column in columns.clone() {
-                let pixel = pixels[wrapped(at_column)];
-                if pixel == 0 {
-                    continue;
-                }
-                let beside = (at_column as f32 + fraction(pixel) - column) * column_width;
-                let above = (at_row as f32 + fraction(pixel >> FINE_BITS) - row) * row_height;
-                let beyond = range_of(pixel) - distance;
-                if beside.abs() <= self.half_width && above.abs() <= HALF_HEIGHT {
-                    if beyond.abs() <= DEPTH {
-                        return Evidence::Present;
+        let (mut is_passed, mut is_hit) = ([false; 2], false);
+        self.each_ray_near(&aim, 1.0, |Miss { beside, above, beyond }| {
+            // A pixel keeps only one of its rays, so the one that passes may be anywhere in a pixel within reach.
+            if beside.abs() <= self.half_width && above.abs() <= HALF_HEIGHT + aim.row_height.min(HALF_HEIGHT) {
+                is_hit = beyond.abs() <= DEPTH && above.abs() <= HALF_HEIGHT;
+                is_passed[0] |= beyond > DEPTH && above <= graze[1];
+                is_passed[1] |= beyond > DEPTH && above >= -graze[0];
+            }
+            !is_hit
+        });
+        if is_hit || is_passed != [true; 2] {
+            return if is_hit { Evidence::Present } else { Evidence::Unseen };
+        }
+        let (mut nearest, mut is_stopped) = ([f32::INFINITY; 4], [false; 4]);
+        // Sparse rays may have their nearest on one side further out.
+        for scale in [1.0, 2.0] {
+            if nearest.contains(&f32::INFINITY) {
+                self.each_ray_near(&aim, scale, |Miss { beside, above, beyond }| {
+                    let (side, miss) =
+                        (usize::from(beside > 0.0) + 2 * usize::from(above > 0.0), beside.abs() + above.abs());
+                    if miss < nearest[side] {
+                        (nearest[side], is_stopped[side]) = (miss, beyond <= DEPTH);
                     }
-                    is_passed[0] |= beyond > DEPTH && above <= graze[1];
-                    is_passed[1] |= beyond > DEPTH && above >= -graze[0];
-                }
-                let (side, miss) =
-                    (usize::from(beside > 0.0) + 2 * usize::from(above > 0.0), beside.abs() + above.abs());
-                if miss < nearest_miss[side] {
-                    (nearest_miss[side], is_stopped[side]) = (miss, beyond <= DEPTH);
+                    true
+                });
+            }
+        }
+        if is_stopped.contains(&true) { Evidence::Unseen } else { Evidence::Gone }
+    }
+
+    /// `None` if no ray comes near the mark's row.
+    #[inline(always)]
+    fn aim_at(&self, mark: Vector3<f32>) -> Option<Aim> {
+        let (level, distance) = (mark.xy().norm() + TINY, mark.norm() + TINY);
+        let (row, row_height) =
+            (self.row_of(mark.z, level), (mark.z.abs() + level).powi(2) / (distance * self.rows_per_slope));
+        self.rows_near(row, HALF_HEIGHT / row_height).next()?;
+        let (taxicab, per_bearing) = (mark.x.abs() + mark.y.abs() + TINY, self.columns as f32 / 4.0);
+        let bearing = if mark.x >= 0.0 { 1.0 + mark.y / taxicab } else { 3.0 - mark.y / taxicab };
+        Some(Aim {
+            distance,
+            row,
+            row_height,
+            column: bearing * per_bearing,
+            column_width: taxicab.powi(2) / (level * per_bearing),
+        })
+    }
+
+    /// Visits the rays within `scale` times the size of a mark, and some more, for as long as `visit` says so.
+    #[inline(always)]
+    fn each_ray_near(&self, aim: &Aim, scale: f32, mut visit: impl FnMut(Miss) -> bool) {
+        let columns = span(aim.column, (scale * self.half_width / aim.column_width).min(self.columns as f32 / 2.0));
+        if !columns.clone().any(|column| self.used_columns[self.wrapped(column)]) {
+            return;
+        }
+        for row in self.rows_near(aim.row, scale * HALF_HEIGHT / aim.row_height) {
+            let pixels = &self.pixels[row * self.columns..][..self.columns];
+            for column in columns.clone() {
+                let pixel = pixels[self.wrapped(column)];
+                let miss = || Miss {
+                    beside: (column as f32 + fraction(pixel) - aim.column) * aim.column_width,
+                    above: (row as f32 + fraction(pixel >> FINE_BITS) - aim.row) * aim.row_height,
+                    beyond: range_of(pixel) - aim.distance,
+                };
+                if pixel != 0 && !visit(miss()) {
+                    return;
                 }
             }
         }
-        if is_passed == [true; 2] && !is_stopped.contains(&true) { Evidence::Gone } else { Evidence::Unseen }
+    }
+
+    #[inline(always)]
+    fn rows_near(&self, row: f32, half: f32) -> impl Iterator<Item = usize> {
+        let rows = span(row, half);
+        (rows.start.max(0) as usize..rows.end.clamp(0, self.used_rows.len() as i32) as usize)
+            .filter(|&row| self.used_rows[row])
+    }
+
+    #[inline(always)]
+    fn wrapped(&self, column: i32) -> usize {
+        if (column as usize) < self.columns { column as usize } else { column.rem_euclid(self.columns as i32) as usize }
     }
 
     /// The rays as seen from above, each cut off where it rises `ceiling` above the sensor.
@@ -233,9 +285,11 @@ fn fine<S: Simd>(position: f32x16<S>, count: usize) -> u32x16<S> {
     (position * FINE as f32).max(0.0).min((count as u32 * FINE - 1) as f32).to_int()
 }
 
+#[inline(always)]
 fn span(middle: f32, half: f32) -> std::ops::Range<i32> {
-    let half = half.min(MAX_PIXELS);
-    (middle - half).floor() as i32..(middle + half).floor() as i32 + 1
+    // `floor` is a call where the target has no instruction for it.
+    let floor = |value: f32| value as i32 - i32::from(value < 0.0);
+    floor(middle - half.min(MAX_PIXELS))..floor(middle + half.min(MAX_PIXELS)) + 1
 }
 
 #[inline(always)]

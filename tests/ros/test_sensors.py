@@ -211,8 +211,9 @@ def test_infinity_clears_only_where_it_is_valid_and_the_service_clears_all(peer,
     peer.latest_path(goes_round(LOW_CRATE))
     robot.scans()
     stays(peer, goes_round(LOW_CRATE))
+    peer.wait_for(lambda: len(robot.marks()), "marks")
     assert peer.call(Trigger, "clear_obstacles").success
-    peer.latest_path(is_straight)
+    peer.wait_for(lambda: not len(robot.marks()), "the marks to go")
 
 
 LAYOUTS = {

@@ -10,10 +10,14 @@ use crate::stage::{cloud, pose};
 /// The points in a random layout, among other fields and padding.
 fn laid_out(points: &[[f32; 3]], height: usize, random: &mut fastrand::Rng) -> PointCloud {
     let mut names = ["x", "y", "z", "intensity", "ring"];
-    random.shuffle(&mut names);
+    let is_usual = random.bool();
+    if !is_usual {
+        random.shuffle(&mut names);
+    }
     let (mut fields, mut step, is_bigendian) = (Vec::new(), 0, random.u8(..4) == 0);
     for name in names {
-        let (offset, is_wide) = (step + random.u32(..5), random.bool());
+        let (offset, is_wide) =
+            if is_usual && name != "x" { (step, false) } else { (step + random.u32(..5), !is_usual && random.bool()) };
         fields.push(PointField {
             name: name.into(),
             offset,

@@ -73,9 +73,12 @@ fn nothing_seen_is_missed_and_nothing_in_view_is_left_as_a_ghost() {
         let mut solids: Vec<Solid> = (0..7).map(|_| random_solid(&mut random)).collect();
         // Every return that should have marked, one to a centimetre.
         let mut seen: HashMap<[i32; 3], Point3<f64>> = HashMap::new();
+        // Those of them whose boxes still stand.
+        let mut standing: Vec<Point3<f64>> = Vec::new();
         for step in 0..40 {
             if step % 4 == 3 {
-                solids[random.usize(..7)] = random_solid(&mut random);
+                let gone = std::mem::replace(&mut solids[random.usize(..7)], random_solid(&mut random)).grown(1e-3);
+                standing.retain(|place| !(gone.min <= *place && *place <= gone.max));
             }
             if step % 2 == 1 {
                 origin = Pose::new(origin.position.x - 0.013, origin.position.y + 0.007, origin.yaw + 0.001);
@@ -109,14 +112,11 @@ fn nothing_seen_is_missed_and_nothing_in_view_is_left_as_a_ghost() {
                         "seed {seed}: {place} is not marked"
                     );
                     seen.insert(place.coords.map(|along| (along * 100.0) as i32).into(), place);
+                    standing.extend(is_clearly_in.then_some(place));
                     seen_in_all += 1;
                 }
             }
-            let is_real = |place: &&Point3<f64>| {
-                solids.iter().any(|solid| solid.grown(1e-4).entry(**place, Vector3::z()) == Some(0.0))
-            };
-            let lost =
-                seen.values().filter(is_real).find(|place| place.z > 0.051 && !is_marked_near(&rig, place.xy(), SLACK));
+            let lost = standing.iter().find(|place| !is_marked_near(&rig, place.xy(), SLACK));
             assert_eq!(lost, None, "seed {seed}, step {step}: a real obstacle was cleared");
             let ghost =
                 rig.marks().into_iter().find(|mark| seen.values().all(|place| (place.xy() - mark).norm() > SLACK));
