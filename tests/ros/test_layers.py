@@ -25,7 +25,7 @@ def keep_scanning(peer, make, topic="scan"):
 
 
 def test_scan_blocks_the_route_and_clears_it_but_never_a_wall(peer, start_node):
-    start_node(scan_topic="scan")
+    start_node(scan_topic="scan", sensor_timeout=0.0)
     costmaps = peer.record(OccupancyGrid, "costmap")
     peer.send_static_tf(SCANNER)
     plan_across(peer)

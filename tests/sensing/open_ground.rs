@@ -67,6 +67,20 @@ fn a_robot_drives_kilometres_past_obstacles_and_leaves_their_marks_behind() {
 }
 
 #[test]
+fn a_car_sets_off_for_a_far_goal_on_a_path_that_it_can_drive() {
+    let mut params = Params { rolling_window: true, resolution: 0.1, min_turning_radius: 2.0, ..Params::default() };
+    params.set("footprint", "[[1.5, 0.5], [1.5, -0.5], [-0.3, -0.5], [-0.3, 0.5]]".into()).unwrap();
+    let (mut planner, goal) = (Planner::new(params), Pose::new(-900.0, 700.0, 0.0));
+    let plan = planner.plan(Pose::default(), goal);
+    assert_eq!(plan.status, Status::Ok, "{}", plan.detail);
+    assert!(planner.still_clear(&plan, 0) && (plan.poses.last().unwrap().position - goal.position).norm() < 1e-6);
+    for step in plan.poses.windows(2) {
+        let turn = nalgebra::Rotation2::new(step[1].yaw - step[0].yaw).angle().abs();
+        assert!(turn <= (step[1].position - step[0].position).norm() / 1.99, "{} to {}", step[0], step[1]);
+    }
+}
+
+#[test]
 fn waypoints_may_leave_the_window_and_come_back() {
     let mut rig = rolling(0.1);
     let fence = Solid::new([1.5, -1.0, 0.0], [1.52, 1.0, 1.0]);
