@@ -43,6 +43,12 @@ def backed(track: list[Pose]) -> float:
     return -sum(min(step, 0) for step in steps)
 
 
+def spun(track: list[Pose]) -> float:
+    """The radians turned on the spot, which is on a radius of under 5 cm."""
+    steps = ((math.dist(a[:2], b[:2]), abs(math.remainder(b[2] - a[2], math.tau))) for a, b in pairwise(track))
+    return sum(turn for step, turn in steps if step < 0.05 * turn)
+
+
 def place_for_crate(path: list[Point]) -> Point:
     """The most open spot well along the path, so that there is a way round."""
     spots = [point for point in path if math.dist(point, path[0]) > 3.5 and math.dist(point, path[-1]) > 3]
@@ -108,7 +114,7 @@ def judge(chosen: argparse.Namespace, body: Obstacle, track: list[Pose], crates:
     gap = body_clearance(body, track, [*WALLS, *crates])
     miss, turn = math.dist(track[-1][:2], chosen.goal[:2]), math.remainder(track[-1][2] - chosen.goal[2], math.tau)
     print(f"Drove {length(track):.1f} m, {backed(track):.1f} m of it backwards, and kept {gap:.3f} m clear")
-    print(f"Stopped {miss:.3f} m and {abs(turn):.3f} rad from the goal")
+    print(f"Turned {spun(track):.1f} rad on the spot, and stopped {miss:.3f} m and {abs(turn):.3f} rad from the goal")
     require(gap > 0.01, "the robot touched an obstacle")
     require(miss <= ARRIVAL_DISTANCE and abs(turn) <= ARRIVAL_ANGLE, "the robot stopped short of the goal")
     if chosen.is_own_goal and chosen.robot == "cart":

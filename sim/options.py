@@ -6,8 +6,8 @@ from pathlib import Path
 
 SIM = Path(__file__).absolute().parent
 DESCRIPTION = "Sends a simulated robot to a goal, drops a crate on its route, and judges the drive by Gazebo's true poses."
-# The cart's is in an office with one narrow door. The car's is in a bay of the store, facing out.
-GOALS = {"round": (22.0, 13.0, 0.0), "cart": (7.6, 11.4, math.pi), "car": (22.78, 0.55, math.pi / 2)}
+# The cart's is in an office, facing its one narrow door. The car's is in a bay of the store, facing out.
+GOALS = {"round": (22.0, 13.0, 0.0), "cart": (7.7, 11.0, -math.pi / 2), "car": (22.78, 0.55, math.pi / 2)}
 
 
 def pose(text: str) -> tuple[float, ...]:
