@@ -55,7 +55,7 @@ def latency(size: tuple[int, int]) -> None:
             publisher.publish(messages[count % 2])
             times.append((raw_path(peer.wait_for(lambda: peer.paths, "a new path")[0])[0] - began) * 1e3)
     median, most = statistics.median(times[2:]), np.percentile(times[2:], 95)
-    print(f"{size[0]}x{size[1]}, {len(messages[0]) / 1e6:.1f} MB, to the new path: median {median:.1f} ms, p95 {most:.1f} ms")
+    print(f"{size[0]}x{size[1]}, {len(messages[0]) / 1e6:.1f} MB, to a path: median {median:.1f} ms, p95 {most:.1f} ms")
 
 
 def load() -> None:

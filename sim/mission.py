@@ -16,6 +16,7 @@ from node_process import ROOT
 from obstacles import Obstacle, Point, Pose, body_clearance, clearance, outline, read_obstacles
 from peer import Peer
 from PIL import Image, ImageDraw
+
 from world import CRATE_SIDE, World
 
 WALLS = read_obstacles(ROOT / "sim/models/office/model.sdf")

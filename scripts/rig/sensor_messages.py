@@ -55,7 +55,9 @@ def laser(
     return message
 
 
-def depth_image(eye: Sequence[float], boxes: Sequence[Box], pitch: float, size: tuple[int, int] = (160, 120)) -> np.ndarray:
+def depth_image(
+    eye: Sequence[float], boxes: Sequence[Box], pitch: float, size: tuple[int, int] = (160, 120)
+) -> np.ndarray:
     """A camera's points in its optical frame, indexed [row, column, axis], with NaN past 8 m."""
     right, down = np.meshgrid(np.linspace(-0.7, 0.7, size[0]), np.linspace(-0.52, 0.52, size[1]))
     depth = cast(eye, np.stack([1 + 0 * right, -right, -down], -1), boxes, pitch)

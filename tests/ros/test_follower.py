@@ -11,9 +11,9 @@ import yaml
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry, Path
 from node_process import ROOT, program
+from obstacles import clearance, read_obstacles
 from peer import LATCHED, RVIZ
 from PIL import Image
-from obstacles import clearance, read_obstacles
 
 
 def path(xs, frame="map"):

@@ -13,7 +13,13 @@ INFLATION = {"plugin": "nav2_costmap_2d::InflationLayer", "inflation_radius": 0.
 
 def serve_file(peer, start_node, folder, layer, **costmap):
     plugins = ["obstacles", "inflation"] if costmap.get("rolling_window") else ["static", "obstacles", "inflation"]
-    costmap |= {"robot_radius": 0.22, "resolution": 0.05, "plugins": plugins, "obstacles": layer, "inflation": INFLATION}
+    costmap |= {
+        "robot_radius": 0.22,
+        "resolution": 0.05,
+        "plugins": plugins,
+        "obstacles": layer,
+        "inflation": INFLATION,
+    }
     costmap["static"] = {"plugin": "nav2_costmap_2d::StaticLayer"}
     server = {"planner_plugins": ["GridBased"], "GridBased": {"plugin": "nav2_navfn_planner::NavfnPlanner"}}
     nodes = {

@@ -176,7 +176,11 @@ def test_a_malformed_cloud_is_refused_by_name_and_the_marks_stay(peer, start_nod
     robot.films(LOW_CRATE)
     robot.sets_off()
     peer.latest_path(goes_round(LOW_CRATE))
-    for field, value, named in [("height", 49, "its data has"), ("fields", [], "no field x"), ("width", 1 << 30, "limit")]:
+    for field, value, named in [
+        ("height", 49, "its data has"),
+        ("fields", [], "no field x"),
+        ("width", 1 << 30, "limit"),
+    ]:
         robot.films()
         setattr(robot.messages[0][1], field, value)
         wait_for_log(peer, node, named)
