@@ -122,6 +122,7 @@ def judge(chosen: argparse.Namespace, body: Obstacle, track: list[Pose], crates:
         circle = math.hypot(body.width, body.depth)
         door = min(2 * max(clearance((x / 100, y / 100), WALLS) for x in range(720, 840)) for y in range(860, 890))
         print(f"Passed a door of {door:.2f} m, with a circle around it of {circle:.2f} m")
+        require(spun(track) < 2 * math.tau, "the cart dithered")
         require(door < circle, "the cart's circle fits the door too")
     if chosen.is_own_goal and chosen.robot == "car":
         outside = max(index for index, pose in enumerate(track) if math.dist(pose[:2], chosen.goal[:2]) > 0.4)

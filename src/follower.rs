@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use nalgebra::{Rotation2, Vector2};
 
 use crate::map::{Pose, wrapped};
-use crate::path::{Direction, Progress, Stretch};
+use crate::path::{Direction, Progress, Stretch, stretches};
 
 /// Metres. A corner is cut by a small part of this.
 const LOOKAHEAD: f64 = 0.35;
@@ -51,7 +51,7 @@ impl Follower {
 
     /// As [`new`](Self::new), for a robot with a footprint or a turning radius, whose path gives the body's heading.
     pub fn keeping_headings(path: Vec<Pose>) -> Self {
-        Self { keeps_headings: true, ..Self::new(path) }
+        Self { keeps_headings: true, ..Self::new(without_shuffle(path)) }
     }
 
     /// The command for a robot at this pose.
@@ -81,15 +81,32 @@ impl Follower {
     }
 }
 
+/// Makes one turn of those that a path begins with, if it hardly moves between them. A robot is never quite on the
+/// spot where it should turn, and each replan would have it turn back to get there.
+fn without_shuffle(mut path: Vec<Pose>) -> Vec<Pose> {
+    let near = path.iter().take_while(|pose| (pose.position - path[0].position).norm() <= POSITION_TOLERANCE).count();
+    let turns = stretches(&path[..near]).into_iter().filter(|stretch| stretch.direction == Direction::Turn);
+    if let Some(end) = turns.map(|turn| turn.end).next_back() {
+        let (whole, last) = (turned_along(&path[..=end]), path[end]);
+        let steps = (whole.abs() / 0.1).ceil().max(1.0);
+        let before = |step: u32| Pose { yaw: wrapped(last.yaw - whole * f64::from(step) / steps), ..last };
+        path.splice(..end, (1..=steps as u32).rev().map(before));
+    }
+    path
+}
+
+fn turned_along(poses: &[Pose]) -> f64 {
+    poses.windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw)).sum()
+}
+
 fn turn_by(angle: f64) -> Velocity {
     Velocity { forward: 0.0, turn: (2.0 * angle).clamp(-MAX_TURN_RATE, MAX_TURN_RATE) }
 }
 
 /// Turns the way that the poses do, which may be the long way round where the short one is blocked.
 fn turn_through(poses: &[Pose], robot: Pose) -> Velocity {
-    let whole: f64 = poses.windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw)).sum();
     let error = wrapped(poses[poses.len() - 1].yaw - robot.yaw);
-    let left = error + TAU * ((whole / 2.0 - error) / TAU).round();
+    let left = error + TAU * ((turned_along(poses) / 2.0 - error) / TAU).round();
     if left.abs() <= END_TOLERANCE { Velocity::default() } else { turn_by(left.clamp(-0.4, 0.4)) }
 }
 
@@ -171,6 +188,13 @@ mod tests {
         }
         assert_eq!(follower.steer(robot), Velocity::default());
         assert!(gap(&path[path.len() - 1], robot) < 0.03, "{robot}");
+    }
+
+    #[test]
+    fn it_does_not_turn_back_for_the_sake_of_a_centimetre() {
+        let back = (0..=10).map(|step| Pose::new(0.0, 0.0, 1.0 - 0.1 * f64::from(step)));
+        let on = (0..=20).map(|step| Pose::new(0.01, 0.0, 0.1 * f64::from(step)));
+        assert!(Follower::keeping_headings(back.chain(on).collect()).steer(Pose::new(0.0, 0.0, 1.0)).turn > 0.0);
     }
 
     #[test]
