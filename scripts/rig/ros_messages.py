@@ -114,8 +114,8 @@ def clearance(
     origin: Sequence[float] = (0, 0),
     reach: float = 0.5,
 ) -> float:
-    """The least distance from a path to the centre of a wall cell, or `reach` if that is less. It shares no code with
-    the planner, so it can judge the planner's paths."""
+    """The least distance from a path to a wall cell's square, or `reach` if that is less. It shares no code with the
+    planner, so it can judge the planner's paths."""
     spots = (points - origin) / resolution - 0.5
     # Pieces of eight segments, each compared with the cells of a square around its middle.
     pieces = spots[np.minimum(np.arange(0, len(spots), 8)[:, None] + np.arange(9), len(spots) - 1)]
@@ -124,8 +124,15 @@ def clearance(
     columns, rows = square[:, 0].clip(0, cells.shape[1] - 1), square[:, 1].clip(0, cells.shape[0] - 1)
     piece, row, column = np.nonzero(cells[rows[:, :, None], columns[:, None, :]] >= 65)
 
-    corners = pieces[piece] @ (1, 1j)
-    to_walls = (columns[piece, column] + 1j * rows[piece, row])[:, None] - corners[:, :-1]
-    steps = np.diff(corners)
-    shares = (to_walls * steps.conj()).real / np.maximum(np.abs(steps) ** 2, 1e-18)
-    return float(np.min(np.abs(to_walls - shares.clip(0, 1) * steps) * resolution, initial=reach))
+    # Each piece as seen from the centre of a wall cell near it.
+    ends = pieces[piece] @ (1, 1j) - (columns[piece, column] + 1j * rows[piece, row])[:, None]
+    starts, steps = ends[:, :-1], np.diff(ends)
+
+    def nearest_to(point: complex) -> np.ndarray:
+        shares = ((point - starts) * steps.conj()).real / np.maximum(np.abs(steps) ** 2, 1e-18)
+        return starts + shares.clip(0, 1) * steps
+
+    # A segment is nearest to a square at one of its own ends, or where it is nearest to a corner or crosses it.
+    tried = np.hstack([ends, *map(nearest_to, (0, 0.5 + 0.5j, 0.5 - 0.5j, -0.5 + 0.5j, -0.5 - 0.5j))])
+    gaps = np.hypot(np.maximum(np.abs(tried.real) - 0.5, 0), np.maximum(np.abs(tried.imag) - 0.5, 0))
+    return float(np.min(gaps * resolution, initial=reach))

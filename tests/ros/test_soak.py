@@ -20,4 +20,5 @@ def test_the_judge_of_paths_sees_a_wall_between_two_poses():
     for count in (2, 9, 70):
         for gap in (0.0, 0.21, 0.4, 0.9):
             path = np.linspace((1, 2.525 + gap), (4, 2.525 + gap), count)
-            assert clearance(path - (3, 1), cells, origin=(-3, -1)) == pytest.approx(min(gap, 0.5), abs=1e-9)
+            to_square = np.clip(gap - 0.025, 0, 0.5)
+            assert clearance(path - (3, 1), cells, origin=(-3, -1)) == pytest.approx(to_square, abs=1e-9)

@@ -125,8 +125,9 @@ impl Errands {
 
     pub fn run(&mut self, mut errand: Errand, navigator: &mut Navigator, outputs: &mut Outputs) {
         let (shared, began) = (outputs.shared.clone(), Instant::now());
-        let (locator, frame, has_duties) =
-            (navigator.locator(), navigator.frame().to_owned(), navigator.next_step_in().is_some());
+        let (locator, frame) = (navigator.locator(), navigator.frame().to_owned());
+        // Sensors go stale without an event, as the robot's pose does.
+        let has_duties = navigator.next_step_in().is_some() || navigator.planner().params().sources().next().is_some();
         errand.revision = navigator.revision();
         errand.frame.get_or_insert_with(|| frame.clone());
         let mut keep_going = |scene: &Scene| {

@@ -98,22 +98,16 @@ impl Service for GetCosts::Service {
     }
 }
 
-clearing!(ClearEntireCostmap, |_request| ClearedArea::All, |success| ClearEntireCostmap::Response { success });
-clearing!(
-    ClearCostmapExceptRegion,
-    |request| ClearedArea::Outside { side: request.reset_distance.into() },
-    |success| { ClearCostmapExceptRegion::Response { success } }
-);
-clearing!(
-    ClearCostmapAroundRobot,
-    |request| ClearedArea::Inside { side: request.reset_distance.into(), centre: None },
-    |success| ClearCostmapAroundRobot::Response { success }
-);
-clearing!(
-    ClearCostmapAroundPose,
-    |request| ClearedArea::Inside { side: request.reset_distance, centre: Some(request.pose) },
-    |success| ClearCostmapAroundPose::Response { success }
-);
+clearing!(ClearEntireCostmap { success }, |_request| ClearedArea::All);
+clearing!(ClearCostmapExceptRegion { success }, |request| ClearedArea::Outside { side: request.reset_distance.into() });
+clearing!(ClearCostmapAroundRobot { success }, |request| ClearedArea::Inside {
+    side: request.reset_distance.into(),
+    centre: None
+});
+clearing!(ClearCostmapAroundPose { success }, |request| ClearedArea::Inside {
+    side: request.reset_distance,
+    centre: Some(request.pose)
+});
 
 pub fn follow_path_goal(path: Path, params: &Params) -> FollowPath::Goal {
     FollowPath::Goal {

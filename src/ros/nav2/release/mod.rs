@@ -4,12 +4,9 @@
 //! a service, `CostService`. A new release is a file here, a rule in `build.rs` and a folder in
 //! `scripts/local-ros/releases`.
 
-/// Makes a service one that clears an area. Its response is empty, unless a conversion is given.
+/// Makes a service one that clears an area. The field in braces, if it has one, tells whether that was done.
 macro_rules! clearing {
-    ($name:ident, |$request:ident| $area:expr) => {
-        clearing!($name, |$request| $area, |_success| Default::default());
-    };
-    ($name:ident, |$request:ident| $area:expr, |$success:ident| $response:expr) => {
+    ($name:ident $({ $success:ident })?, |$request:ident| $area:expr) => {
         impl Service for $name::Service {
             type Question = ClearedArea;
             type Reply = bool;
@@ -18,8 +15,9 @@ macro_rules! clearing {
                 $area
             }
 
-            fn response($success: bool) -> Self::Response {
-                $response
+            #[allow(clippy::needless_update)]
+            fn response(_is_cleared: bool) -> Self::Response {
+                $name::Response { $($success: _is_cleared,)? ..Default::default() }
             }
         }
     };
