@@ -74,7 +74,10 @@ def beside_peers(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -
 
 
 def matrix_beside_plans(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -> list[float]:
-    stations = list(dict.fromkeys(place for query in queries for place in query))[:STATIONS]
+    # The queries' ends and then, if those are too few, the middles of their paths.
+    paths = (plan.poses for query in queries if (plan := planner.plan(*query)))
+    middles = [(path[len(path) // 2, 0], path[len(path) // 2, 1]) for path in paths]
+    stations = list(dict.fromkeys([*itertools.chain(*queries), *middles]))[:STATIONS]
     together = cpu_ms(partial(planner.matrix, stations))
     apart = cpu_ms(
         lambda: sum(planner.plan(*ends, explain=False).length for ends in itertools.permutations(stations, 2))

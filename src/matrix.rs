@@ -14,6 +14,7 @@
 //! ```
 
 use crate::map::Pose;
+use crate::search::Algorithm;
 use crate::{Failure, Planner, Status};
 
 /// The figures of the plan from one station to another, in metres. They are infinite where there is no path.
@@ -41,7 +42,7 @@ impl Matrix {
     /// The most stations that a matrix may have.
     pub const MAX_STATIONS: usize = 2000;
 
-    /// Plans every trip. For a round robot, all the trips to one station share one search.
+    /// Plans every trip. For a round robot under `astar` or `dijkstra`, all the trips to one station share one search.
     ///
     /// `keep_going` is asked once before each trip, and false ends it with [`Status::Cancelled`].
     pub fn plan(
@@ -54,12 +55,16 @@ impl Matrix {
             let detail = format!("{count} stations are past the limit of {}", Self::MAX_STATIONS);
             return Err(Failure::new(Status::InvalidGoal, detail));
         }
+        // Only a search for the cheapest route gives the same answer whatever it has settled before.
+        let shares_search = planner.scene().profile_params(None).is_some_and(|params| {
+            params.robot().is_free_disc() && matches!(params.algorithm, Algorithm::AStar | Algorithm::Dijkstra)
+        });
         let mut trips = Vec::with_capacity(count * count);
         for (&goal, &start) in stations.iter().flat_map(|goal| stations.iter().map(move |start| (goal, start))) {
             if !keep_going() {
                 return Err(Failure::new(Status::Cancelled, "the matrix was interrupted"));
             }
-            let plan = planner.plan_to_same_goal(start, goal);
+            let plan = if shares_search { planner.plan_to_same_goal(start, goal) } else { planner.plan(start, goal) };
             let figures = [plan.length, plan.grid_cost, plan.goal_offset];
             let [length, grid_cost, goal_offset] = if plan.status == Status::Ok { figures } else { [f64::INFINITY; 3] };
             trips.push(Trip { status: plan.status, length, grid_cost, goal_offset });

@@ -78,3 +78,21 @@ fn a_plan_passes_through_its_waypoints_in_order() {
     assert!(passes(22.0, 13.0) < passes(2.0, 1.0));
     assert_eq!(poses.last(), Some(&[3.0, 7.5, 0.0]));
 }
+
+#[test]
+fn a_car_is_planned_and_drawn_with_the_tables_headings() {
+    let desk = Desk::new();
+    let car = "--set 'footprint=[[0.75,0.3],[0.75,-0.3],[-0.15,-0.3],[-0.15,0.3]]' --set min_turning_radius=1 \
+               --set allow_reverse=true";
+    desk.write("s.csv", "name,x,y,yaw\nhall,6,7.5,0\nbay,3.3,11,-1.57\n");
+    let matrix = records(&desk.run(&format!("matrix maps/office.yaml s.csv {car}")));
+    let plan = format!("plan maps/office.yaml --start 6,7.5,0 --goal 3.3,11,-1.57 {car} --json --image a.png --crop");
+    let plan = &desk.run(&plan).json(0)[0];
+    assert_eq!(matrix[0]["length"], format!("{:.6}", plan["length"].as_f64().unwrap()));
+    assert!(plan["reverse_length"].as_f64() > Some(1.0));
+
+    let picture = image::open(desk.0.path().join("a.png")).unwrap().into_rgb8();
+    let count = |colour| picture.pixels().filter(|pixel| pixel.0 == colour).count();
+    let (body, in_reverse) = ([70, 80, 100], [20, 70, 230]);
+    assert!(count(body) > 2000 && count(in_reverse) > 1000);
+}

@@ -1,9 +1,9 @@
 //! Good files damaged at random. A reader must give a sound result or a one-line error, and never panic.
 //! For a longer run, set `PROPTEST_CASES`.
 
-use gridway::config::ParamFile;
+use gridway::config::{ParamFile, Translation};
 use gridway::input::FileError;
-use gridway::queries::{ScenarioFile, read_table};
+use gridway::queries::{ScenarioFile, read_stations, read_table};
 use gridway::{Params, map};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -16,6 +16,10 @@ use crate::queries::{SCENARIOS, TABLE};
 
 const PARAMS: &str =
     "/**:\n  ros__parameters:\n    robot_radius: 0.3\nplanner:\n  ros__parameters: {smooth: no, free_threshold: 9}\n";
+const NAV2: &str = "global_costmap:\n global_costmap:\n  ros__parameters:\n   footprint: '[[1, 0], [0, 1], [0, -1]]'\n   \
+    plugins: [static_layer, a]\n   a: {plugin: x/VoxelLayer, observation_sources: b, b: {topic: $(var c d), \
+    max_obstacle_height: 2}}\nplanner_server:\n ros__parameters:\n  planner_plugins: [e, f]\n  \
+    f: {plugin: x/SmacPlannerHybrid, tolerance: 1}\n  gridway: {smooth: no}\n";
 const TOKENS: &str = "\n|\r|\t| |,|;|:|: |- |#|\"|'|[|]|{|}|&a |*a|!t |? |~|/|**|\\|-|0|.nan|1e999|4294967296|\
                       99999999999999999999|é|\u{feff}|\u{1b}[2J|\0|---\n|ros__parameters:";
 
@@ -70,6 +74,24 @@ proptest! {
         let mut params = Params::default();
         let applied = sound(settings, |settings| params.set_all(settings.values).is_ok() || params == Params::default());
         prop_assert!(applied && params.validate().is_ok());
+    }
+
+    #[test]
+    fn nav2_files(text in damaged(vec![NAV2.into()])) {
+        let folder = Folder::new();
+        let translation = ParamFile::read(&folder.write("a.yaml", text)).and_then(|file| file.translate("r1"));
+        let reads_back = |translation: Translation| {
+            let file = ParamFile::read(&folder.write("b.yaml", translation.to_yaml()));
+            let settings = file.and_then(|file| file.settings_for_one(None));
+            settings.is_ok_and(|settings| settings.over(&Params::default()).is_ok_and(|params| params.nav2))
+        };
+        prop_assert!(sound(translation, reads_back));
+    }
+
+    #[test]
+    fn station_tables(text in damaged(vec!["name;x;y;yaw\na;1,5;2;0\nb;3;4;\n".into()])) {
+        let stations = read_stations(&Folder::new().write("a.csv", text));
+        prop_assert!(sound(stations, |stations| stations.iter().all(|it| it.pose.is_finite() && !it.name.is_empty())));
     }
 
     #[test]

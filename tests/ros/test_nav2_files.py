@@ -48,8 +48,16 @@ def test_the_plain_node_takes_the_robot_and_stays_plain(peer, start_node, file):
     assert all(setting in node.log for setting in ("footprint=[[0.4, 0.33]", "nav2=false", "sensor_timeout=2.0"))
 
 
-def test_a_blind_verdict_stops_the_node(start_node, file):
-    file.write_text(FILE.replace("inflation_layer]", "cliffs]"))
-    node = start_node("--params-file", file)
+@pytest.mark.parametrize(
+    ("plugin", "cause"),
+    [
+        ("", "global_costmap.extra cannot be honoured"),
+        ("acme::CliffLayer", "without Nav2's costmap node: extra"),
+        ("nav2_costmap_2d::SpeedFilter", "without Nav2's costmap node: extra"),
+    ],
+)
+def test_a_blind_verdict_stops_the_node(start_node, file, plugin, cause):
+    file.write_text(FILE.replace("inflation_layer]", f"extra]\n      extra.plugin: '{plugin}'"))
+    node = start_node("--params-file", file, nav2=True)
     assert node.process.wait(30) == 2
-    assert "global_costmap.cliffs cannot be honoured" in node.log
+    assert cause in node.log

@@ -19,6 +19,8 @@ const TOPIC: &str = "global_costmap/layers";
 pub struct CostmapNode {
     /// The plugin of each layer or filter that it is needed for, by the layer's name.
     pub needed_for: BTreeMap<String, String>,
+    /// Whether gridway plans on its output. If not, it runs only for filters that act on other nodes.
+    pub gives_map: bool,
     /// The topic for its `costmap`.
     pub topic: &'static str,
     /// Its parameters: the user's own, less the inflation and the keepout filter, which gridway does.
@@ -50,7 +52,8 @@ impl CostmapNode {
         if let Some(names) = listed(layers, Kind::SideEffect) {
             draft.note(Severity::Minor, format!("paths take no account of {names}, which runs in {WHERE}"));
         }
-        Ok(Some(Self { needed_for, topic: TOPIC, params: params(costmap, layers)? }))
+        let gives_map = layers.iter().any(|layer| layer.kind == Kind::Foreign);
+        Ok(Some(Self { needed_for, gives_map, topic: TOPIC, params: params(costmap, layers)? }))
     }
 }
 

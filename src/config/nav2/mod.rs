@@ -59,10 +59,9 @@ pub struct Translation {
 impl Translation {
     /// The parameters of gridway as the planner server.
     pub fn params(&self) -> Vec<(String, Value)> {
-        let Settings { values, use_sim_time, .. } = self.clone().into_settings(true);
-        let clock = use_sim_time.map(|switch| ("use_sim_time".to_owned(), switch.into()));
         let mut params = BTreeMap::from([("nav2".to_owned(), true.into())]);
-        params.extend(values.into_iter().chain(clock));
+        params.extend(self.server_values.iter().chain(&self.values).map(|(name, value)| (name.clone(), value.clone())));
+        params.extend(self.use_sim_time.map(|switch| ("use_sim_time".to_owned(), switch.into())));
         params.into_iter().collect()
     }
 
@@ -71,9 +70,18 @@ impl Translation {
         blocks::write(&format!("/**{SERVER}"), &self.params())
     }
 
+    /// For a program that reads the file itself, and so has no costmap node started for it.
     pub(super) fn into_settings(self, as_server: bool) -> Settings {
+        let Self { mut verdict, mut notes, use_sim_time, .. } = self;
+        // Speed limits and the like act on Nav2's other servers, which the plain node runs without.
+        if let Some(node) = self.costmap_node.filter(|node| as_server || node.gives_map) {
+            let layers = node.needed_for.into_keys().collect::<Vec<_>>().join(", ").replace(char::is_control, " ");
+            let remedy =
+                format!("Use nav2.launch.py or, to plan without them, add them to {DO_WITHOUT} under planner_server");
+            notes.insert(0, format!("these layers cannot be honoured without Nav2's costmap node: {layers}. {remedy}"));
+            verdict = Verdict::Blind;
+        }
         let values = self.server_values.into_iter().filter(|_| as_server).chain(self.values).collect();
-        let Self { use_sim_time, verdict, notes, .. } = self;
         Settings { values, use_sim_time, verdict: Some(verdict), warnings: notes, ..Settings::default() }
     }
 }
