@@ -7,6 +7,8 @@ use crate::map::{OCCUPIED, Region};
 use crate::world::World;
 
 const WORD: usize = u64::BITS as usize;
+/// The most cells that one read of a word gives, from any bit of its first byte on.
+const READ: usize = WORD - 8;
 
 /// Distances in cells, up to a cap, kept in step with the world.
 #[derive(Clone)]
@@ -14,8 +16,8 @@ pub(crate) struct DistanceField {
     costmap: Costmap,
     /// The cells of distance that a unit of the costmap stands for.
     unit: f32,
-    /// A bit for each obstacle, row by row.
-    obstacles: Vec<u64>,
+    /// A bit for each obstacle, row by row, and a word to spare.
+    obstacles: Vec<[u8; 8]>,
     words_a_row: usize,
 }
 
@@ -52,7 +54,7 @@ impl DistanceField {
         let mut field = Self {
             costmap: Costmap::new(world, settings),
             unit: (settings.inflation_radius / geometry.resolution() / f64::from(MAX_PASSABLE)) as f32,
-            obstacles: vec![0; words_a_row * geometry.height()],
+            obstacles: vec![[0; 8]; words_a_row * geometry.height() + 1],
             words_a_row,
         };
         field.note_obstacles(geometry.bounds());
@@ -103,17 +105,19 @@ impl DistanceField {
         3.0 * self.unit
     }
 
-    /// Whether a row of the map has an obstacle in the columns from `first` to `last`, which are on the map.
+    /// Whether a row of the map has an obstacle in `count` columns from `first` on, which are on the map.
     #[inline(always)]
-    pub fn has_obstacle(&self, row: usize, first: usize, last: usize) -> bool {
-        let words = &self.obstacles[row * self.words_a_row..][first / WORD..=last / WORD];
-        let (from_first, up_to_last) = (u64::MAX << (first % WORD), u64::MAX >> (WORD - 1 - last % WORD));
-        match *words {
-            [only] => only & from_first & up_to_last != 0,
-            [head, ref middle @ .., tail] => {
-                (head & from_first) | (tail & up_to_last) != 0 || middle.iter().any(|&word| word != 0)
-            }
-            [] => false,
+    pub fn has_obstacle(&self, row: usize, first: usize, count: usize) -> bool {
+        let bytes = self.obstacles.as_flattened();
+        let read = |first: usize, count: usize| {
+            let word = bytes[row * self.words_a_row * 8 + first / 8..]
+                .first_chunk()
+                .map_or(0, |word| u64::from_le_bytes(*word));
+            word >> (first % 8) & ((1 << count) - 1) != 0
+        };
+        match count <= READ {
+            true => read(first, count),
+            false => (0..count).step_by(READ).any(|done| read(first + done, READ.min(count - done))),
         }
     }
 
@@ -125,7 +129,7 @@ impl DistanceField {
                 let costs = &grid.costs()[row * width..][word * WORD..width.min((word + 1) * WORD)];
                 let has_any = costs.iter().fold(0, |most, &cost| most.max(cost)) == LETHAL;
                 let bits = || costs.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost == LETHAL));
-                self.obstacles[row * self.words_a_row + word] = if has_any { bits() } else { 0 };
+                self.obstacles[row * self.words_a_row + word] = u64::to_le_bytes(if has_any { bits() } else { 0 });
             }
         }
     }

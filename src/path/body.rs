@@ -3,7 +3,7 @@
 //! Far from walls, a look at the distance field for each of a few covering discs clears it. Nearer, the filled
 //! polygon is swept over the map's rows.
 
-use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+use fearless_simd::{Level, dispatch, f32x4, f32x16, i32x16, prelude::*};
 
 use super::grid_point::floor;
 use super::{GridPoint, GridPose, cell_of, rotated};
@@ -12,8 +12,10 @@ use crate::map::{Cell, Region, wrapped};
 use crate::robot::{Body, ConvexPiece, Probe};
 
 /// Rows whose spans are worked out together, on vectors.
-const ROWS: usize = 32;
+const ROWS: usize = 16;
 const LANES: usize = 4;
+/// The most sides whose lines are held at once.
+const SIDES: usize = 8;
 
 /// What the probes tell of a pose.
 #[derive(Clone, Copy, Debug)]
@@ -157,7 +159,7 @@ impl<'a> BodyGauge<'a> {
         let (turn, shift) = (wrapped(to.yaw - from.yaw).abs(), to.at - from.at);
         // How far a point of the body can stray from the straight line between its two places.
         let margin = self.margin + (shift.norm() + self.body.reach * turn) * turn / 7.0;
-        pieces.iter().all(|piece| self.is_hull_clear(piece, [from, to], margin))
+        pieces.iter().all(|piece| dispatch!(self.level, simd => self.is_hull_clear(simd, piece, [from, to], margin)))
     }
 
     #[inline(always)]
@@ -170,7 +172,14 @@ impl<'a> BodyGauge<'a> {
 
     /// A square meets a convex polygon unless an axis of one of them parts the two. So the cells that a polygon meets
     /// are those whose centres lie within its box and its sides, each moved out by the reach of a square.
-    fn is_hull_clear(&self, ConvexPiece(corners): &ConvexPiece, poses: [&GridPose; 2], margin: f64) -> bool {
+    #[inline(always)]
+    fn is_hull_clear<S: Simd>(
+        &self,
+        simd: S,
+        ConvexPiece(corners): &ConvexPiece,
+        poses: [&GridPose; 2],
+        margin: f64,
+    ) -> bool {
         let base = cell_of(poses[0].at);
         let offsets = poses.map(|pose| pose.at - super::centre_of(base));
         let extent = |along: GridPoint| {
@@ -185,52 +194,78 @@ impl<'a> BodyGauge<'a> {
             furthest + (margin + 0.5) * (along.x.abs() + along.y.abs())
         };
         let (bottom, top) = (-floor(extent(-GridPoint::y())), floor(extent(GridPoint::y())));
-        let (leftmost, rightmost) = (-extent(-GridPoint::x()) as f32, extent(GridPoint::x()) as f32);
+        let (leftmost, rightmost) = (-floor(extent(-GridPoint::x())), floor(extent(GridPoint::x())));
         let (halfway, shift) = (poses[0].heading + poses[1].heading, poses[1].at - poses[0].at);
-
-        (bottom..=top).step_by(ROWS).all(|first_row| {
-            let rows: [f32; ROWS] = std::array::from_fn(|index| (first_row + index as i32) as f32);
-            let (mut lefts, mut rights) = ([leftmost; ROWS], [rightmost; ROWS]);
-            for index in 0..corners.len() + 2 {
-                let side = match corners.get(index) {
-                    Some(corner) => rotated(corners.get(index + 1).unwrap_or(&corners[0]) - corner, halfway),
-                    None if index == corners.len() => shift,
-                    None => -shift,
-                };
-                // A side that lies along the rows is one of the box's.
-                if side.y.abs() > 1e-4 * side.x.abs() {
-                    let (intercept, slope) =
-                        ((extent(GridPoint::new(side.y, -side.x)) / side.y) as f32, (side.x / side.y) as f32);
-                    let limits = rows.iter().map(|row| intercept + slope * row);
-                    match side.y > 0.0 {
-                        true => {
-                            rights.iter_mut().zip(limits).for_each(|(end, at)| *end = if at < *end { at } else { *end })
-                        }
-                        false => {
-                            lefts.iter_mut().zip(limits).for_each(|(end, at)| *end = if at > *end { at } else { *end })
-                        }
-                    }
-                }
-            }
-            (first_row..top + 1).zip(lefts.iter().zip(&rights)).all(|(row, (&left, &right))| {
-                left > right
-                    || !self.meets_obstacle(base.y + row, base.x - floor((-left).into()), base.x + floor(right.into()))
+        let side = |index: usize| match corners.get(index) {
+            Some(corner) => rotated(corners.get(index + 1).unwrap_or(&corners[0]) - corner, halfway),
+            None if index == corners.len() => shift,
+            None => -shift,
+        };
+        // A side that lies along the rows is one of the box's.
+        let bound = |side: GridPoint| {
+            (side.y.abs() > 1e-4 * side.x.abs()).then(|| Bound {
+                is_right: side.y > 0.0,
+                intercept: (extent(GridPoint::new(side.y, -side.x)) / side.y - f64::from(leftmost)) as f32,
+                slope: (side.x / side.y) as f32,
             })
-        })
+        };
+        let (mut few, mut many) = ([None; SIDES], Vec::new());
+        let bounds = match few.get_mut(..corners.len() + 2) {
+            Some(few) => few,
+            None => {
+                many.resize(corners.len() + 2, None);
+                &mut many
+            }
+        };
+        for (index, slot) in bounds.iter_mut().enumerate() {
+            *slot = bound(side(index));
+        }
+
+        let hull = Region { min: base.offset(leftmost, bottom), end: base.offset(rightmost + 1, top + 1) };
+        let is_plain = self.specks.is_empty() && hull.intersection(self.terrain.geometry().bounds()) == hull;
+        // Columns count from the hull's first, so that cutting off a fraction rounds down.
+        let width = hull.width() as f32;
+        for first_row in (bottom..top + 1).step_by(ROWS) {
+            let rows = f32x16::from_fn(simd, |lane| lane as f32) + first_row as f32;
+            let (mut lefts, mut rights) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, width - 1.0));
+            for &Bound { is_right, intercept, slope } in bounds.iter().flatten() {
+                let limits = rows * slope + intercept;
+                (lefts, rights) = if is_right { (lefts, rights.min(limits)) } else { (lefts.max(limits), rights) };
+            }
+            let firsts = i32x16::splat(simd, hull.width() as i32)
+                - (f32x16::splat(simd, width) - lefts.min(width)).to_int::<i32x16<S>>();
+            let counts = ((rights + 1.0).max(0.0).to_int::<i32x16<S>>() - firsts).max(0);
+            let mut is_met = false;
+            for (row, (&first, &count)) in
+                (base.y + first_row..hull.end.y).zip(firsts.as_slice().iter().zip(counts.as_slice()))
+            {
+                is_met |= match is_plain {
+                    true => self.field.has_obstacle(row as usize, (hull.min.x + first) as usize, count as usize),
+                    false => self.meets_obstacle(Region::new(Cell::new(hull.min.x + first, row), count, 1)),
+                };
+            }
+            if is_met {
+                return false;
+            }
+        }
+        true
     }
 
-    #[inline(always)]
-    fn meets_obstacle(&self, row: i32, first: i32, last: i32) -> bool {
-        let geometry = self.terrain.geometry();
-        let (first_on_map, last_on_map) = (first.max(0), last.min(geometry.width() as i32 - 1));
-        let is_row_on_map = (row as u32 as usize) < geometry.height();
-        let on_map = is_row_on_map
-            && first_on_map <= last_on_map
-            && self.field.has_obstacle(row as usize, first_on_map as usize, last_on_map as usize);
-        let overhangs = self.has_obstacles_beyond && !(is_row_on_map && first == first_on_map && last == last_on_map);
-        match overhangs || (on_map && !self.specks.is_empty()) {
-            true => (first..=last).any(|column| self.is_obstacle(Cell::new(column, row))),
-            false => on_map,
-        }
+    /// For a run of cells that may hold specks, or lie past the map's edge.
+    #[inline(never)]
+    fn meets_obstacle(&self, run: Region) -> bool {
+        let on_map = run.intersection(self.terrain.geometry().bounds());
+        let has_any =
+            !on_map.is_empty() && self.field.has_obstacle(run.min.y as usize, on_map.min.x as usize, on_map.width());
+        let is_doubtful = has_any || (self.has_obstacles_beyond && on_map != run);
+        is_doubtful && run.cells().any(|cell| self.is_obstacle(cell))
     }
+}
+
+/// A side of a convex polygon, which bounds each row's span at `intercept + slope * row`.
+#[derive(Clone, Copy)]
+struct Bound {
+    is_right: bool,
+    intercept: f32,
+    slope: f32,
 }

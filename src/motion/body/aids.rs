@@ -26,8 +26,8 @@ impl AidSettings {
     /// `costs` are the robot's own.
     pub fn new(costs: CostSettings, body: &Body, resolution: f64) -> Self {
         let band = band(&costs, body);
-        // Wherever the disc can be, the centre of its cell is then all but sure to be passable.
-        let inscribed_radius = (body.pivot_radius - 0.5 * resolution).max(0.0);
+        // So a door that is narrower than the body is shut to its disc, and that takes no search to tell.
+        let inscribed_radius = body.pivot_radius;
         let guide = CostSettings { inscribed_radius, inflation_radius: body.pivot_radius + band, ..costs.uninflated() };
         let widest = body.probes.iter().map(|probe| probe.outer).fold(0.0, f64::max);
         // Past the band, so that open ground can be crossed in long strides.

@@ -193,11 +193,13 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
             return Ok(Way { escape: exit.stages, chain, is_makeshift: true });
         }
         let geometry = self.task.terrain.geometry();
-        let route: Vec<_> = route
-            .poses
-            .iter()
-            .map(|pose| to_grid_point(geometry, pose.position).map(|along| (along * 64.0).round() / 64.0))
-            .collect();
+        // Rounded as the ends are.
+        let place = |index: usize| {
+            to_grid_point(geometry, route.poses[index].position).map(|along| (along * 64.0).round() / 64.0)
+        };
+        let spacing = Roadmap::spacing(&self.pricing.driving);
+        let between = (spacing..route.poses.len().saturating_sub(spacing / 2)).step_by(spacing);
+        let route: Vec<_> = [0].into_iter().chain(between).chain([route.poses.len() - 1]).map(place).collect();
         let mut roadmap = Roadmap::new(self.pricing, exit.pose, &self.quick_goals(&goals, &route), &route);
         let quick = roadmap.search(self.budget)?;
         let quick = quick
@@ -236,8 +238,7 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
     fn quick_goals(&self, goals: &Goals, route: &[GridPoint]) -> Vec<GridPose> {
         let mut poses = goals.poses.clone();
         if self.target.heading == GoalHeading::Any {
-            let approach = route[route.len() - 1]
-                - route[route.len().saturating_sub(1 + self.pricing.driving.easy_radius as usize)];
+            let approach = route[route.len() - 1] - route[route.len() - 2];
             poses[1..].sort_by(|a, b| b.heading.dot(&approach).total_cmp(&a.heading.dot(&approach)));
         }
         let least_offset = self.target.yaw_offset(&poses[0]);

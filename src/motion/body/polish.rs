@@ -138,7 +138,7 @@ impl Polisher<'_> {
             let [back, ahead] = [before.at - pose.at, after.at - pose.at].map(|way| way.norm());
             back + ahead + toll * (back + ahead).min(6.0 * pricing.gauge.body.reach) / 2.0
         };
-        worth(&knot.then(shift)) < worth(&knot) - WORTHWHILE
+        worth(&knot.then(shift)) < 0.998 * worth(&knot) - WORTHWHILE
     }
 
     /// A path is shortest through a place when that lies in the middle of an arc.

@@ -9,7 +9,7 @@ use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;
 
 use super::chain::Chain;
-use super::moves::{Gear, Move};
+use super::moves::{Driving, Gear, Move};
 use super::pricing::{Between, Link, Pricing};
 use crate::motion::Budget;
 use crate::path::{GridPoint, GridPose, Room};
@@ -31,7 +31,10 @@ struct Waypose {
     station: usize,
     /// The estimate of the cost from here.
     remaining: f64,
-    arrival: Option<Arrival>,
+    /// The cost of the best way here that was found clear.
+    least_cost: f64,
+    /// The place in `arrivals` of that way, once no better is looked for.
+    arrival: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,26 +60,32 @@ pub(super) struct Roadmap<'a> {
     /// The poses of each station. The start is the first of the first, and the goals are the last of the last.
     stations: Vec<Range<usize>>,
     first_goal: usize,
+    /// The turns by which a tight pose may get more room.
+    easings: [GridPose; 4],
     leads: BinaryHeap<Reverse<Lead>>,
     arrivals: Vec<Arrival>,
 }
 
 impl<'a> Roadmap<'a> {
-    /// `route` is the pivot's, in steps of about a cell.
+    /// The cells between two stations.
+    pub fn spacing(driving: &Driving) -> usize {
+        ((SPACING * driving.easy_radius) as usize).max(3)
+    }
+
+    /// `route` is the pivot's: its two ends, and places between them at the [`spacing`](Self::spacing).
     pub fn new(pricing: &'a Pricing<'a>, start: GridPose, goals: &[GridPose], route: &[GridPoint]) -> Self {
         let mut roadmap = Self {
             pricing,
             poses: Vec::with_capacity(256),
             stations: Vec::new(),
             first_goal: 0,
+            easings: [0.25, -0.25, 0.55, -0.55].map(|turn| GridPose::new(GridPoint::zeros(), turn)),
             leads: BinaryHeap::with_capacity(512),
             arrivals: Vec::with_capacity(64),
         };
         roadmap.add_station([start].into_iter().chain(roadmap.manoeuvres(start, 1.0)));
-        let spacing = ((SPACING * pricing.driving.easy_radius) as usize).max(3);
-        for index in (spacing..route.len().saturating_sub(spacing / 2)).step_by(spacing) {
-            let along = route[(index + spacing).min(route.len() - 1)] - route[index - spacing];
-            roadmap.add_station(roadmap.beside_route(route[index], along));
+        for places in route.windows(3) {
+            roadmap.add_route_station(places[1], places[2] - places[0]);
         }
         let near_goals: Vec<_> = goals.iter().take(2).flat_map(|&goal| roadmap.manoeuvres(goal, -1.0)).collect();
         roadmap.add_station(near_goals.into_iter().chain(goals.iter().copied()));
@@ -105,7 +114,7 @@ impl<'a> Roadmap<'a> {
                 self.check(from, to);
                 continue;
             };
-            self.poses[to].arrival = Some(self.arrivals[arrival as usize]);
+            self.poses[to].arrival = Some(arrival);
             if to >= self.first_goal {
                 return Ok(Some(self.chain_to(to)));
             }
@@ -117,7 +126,13 @@ impl<'a> Roadmap<'a> {
 
     fn add_station(&mut self, poses: impl IntoIterator<Item = GridPose>) {
         let (first, station) = (self.poses.len(), self.stations.len());
-        self.poses.extend(poses.into_iter().map(|pose| Waypose { pose, station, remaining: 0.0, arrival: None }));
+        self.poses.extend(poses.into_iter().map(|pose| Waypose {
+            pose,
+            station,
+            remaining: 0.0,
+            least_cost: f64::MAX,
+            arrival: None,
+        }));
         self.stations.push(first..self.poses.len());
     }
 
@@ -138,25 +153,22 @@ impl<'a> Roadmap<'a> {
         poses.filter(|pose| !self.pricing.gauge.room(pose).is_colliding).collect()
     }
 
-    /// The poses with the pivot at a place of the route: along it and, where that is tight, turned to have more room.
-    fn beside_route(&self, place: GridPoint, along: GridPoint) -> Vec<GridPose> {
+    /// Adds the poses with the pivot at a place of the route: along it and, where that is tight, turned to have more room.
+    fn add_route_station(&mut self, place: GridPoint, along: GridPoint) {
         let Pricing { gauge, driving, .. } = self.pricing;
         let with_pivot_there = |pose: GridPose| GridPose { at: pose.place(-gauge.body.pivot), ..pose };
-        let toll = |pose: &GridPose| self.pricing.toll(pose, gauge.room(pose).gap);
-        let ahead = GridPose::facing(place, along);
-        let mut poses = Vec::new();
-        for facing in [ahead, ahead.turned_round()].into_iter().take(1 + usize::from(driving.can_reverse)) {
-            let plain = with_pivot_there(facing);
-            let Room { gap, is_colliding } = gauge.room(&plain);
-            poses.extend((!is_colliding).then_some(plain));
+        let (ahead, mut poses) = (GridPose::facing(place, along), [[None; 2]; 2]);
+        let facings = [ahead, ahead.turned_round()].into_iter().take(1 + usize::from(driving.can_reverse));
+        for (facing, [plain, eased]) in facings.zip(&mut poses) {
+            let Room { gap, is_colliding } = gauge.room(&with_pivot_there(facing));
+            *plain = (!is_colliding).then(|| with_pivot_there(facing));
             if f64::from(gap) < 0.5 * gauge.body.pivot_radius {
-                let turned = [0.25, -0.25, 0.5, -0.5, 0.8, -0.8]
-                    .map(|turn| with_pivot_there(GridPose::new(place, facing.yaw + turn)));
-                let roomiest = turned.into_iter().min_by(|a, b| toll(a).total_cmp(&toll(b)));
-                poses.extend(roomiest.filter(|pose| gauge.room(pose).gap > gap + 0.5));
+                let moved = self.easings.iter().map(|easing| with_pivot_there(facing.then(easing)));
+                let roomiest = moved.map(|pose| (gauge.room(&pose).gap, pose)).max_by(|a, b| a.0.total_cmp(&b.0));
+                *eased = roomiest.filter(|(wider, _)| *wider > gap + 0.5).map(|(_, pose)| pose);
             }
         }
-        poses
+        self.add_station(poses.into_iter().flatten().flatten());
     }
 
     fn estimate_remaining(&mut self) {
@@ -195,13 +207,20 @@ impl<'a> Roadmap<'a> {
         let (so_far, gear) = self.state_at(from);
         for to in targets.into_iter().flatten().filter(|&to| self.poses[to].arrival.is_none()) {
             let cost = so_far + self.guess(from, to, gear);
+            if cost >= self.poses[to].least_cost {
+                continue;
+            }
             let estimate = ((cost + HASTE * self.poses[to].remaining) as f32).to_bits();
             self.leads.push(Reverse(Lead { estimate, from: from as u32, to: to as u32, arrival: None }));
         }
     }
 
+    fn arrival_at(&self, index: usize) -> Option<&Arrival> {
+        self.poses[index].arrival.map(|arrival| &self.arrivals[arrival as usize])
+    }
+
     fn state_at(&self, index: usize) -> (f64, Gear) {
-        self.poses[index].arrival.map_or((0.0, Gear::Neutral), |arrival| (arrival.cost, arrival.link.last_gear()))
+        self.arrival_at(index).map_or((0.0, Gear::Neutral), |arrival| (arrival.cost, arrival.link.last_gear()))
     }
 
     /// Roughly what a link would cost, from the distance and from how far each end faces off the line between them.
@@ -221,20 +240,23 @@ impl<'a> Roadmap<'a> {
         let gears = Between(gear, Gear::Neutral);
         let is_at_an_end = self.poses[from].station == 0 || self.poses[to].station + 1 == self.stations.len();
         let most = if is_at_an_end { f64::MAX } else { 4.0 * self.guess(from, to, gear) };
+        let at_goal = self.poses[self.first_goal..].iter().map(|goal| goal.least_cost).fold(f64::MAX, f64::min);
+        let most = most.min(self.poses[to].least_cost.min(at_goal - self.poses[to].remaining) - so_far);
         if let Some(link) = self.pricing.connect(&self.poses[from].pose, &self.poses[to].pose, gears, most) {
             let cost = so_far + self.pricing.cost_between(&link, gears);
             let estimate = ((cost + HASTE * self.poses[to].remaining) as f32).to_bits();
             let arrival = Some(self.arrivals.len() as u32);
+            self.poses[to].least_cost = cost;
             self.arrivals.push(Arrival { from, link, cost });
             self.leads.push(Reverse(Lead { estimate, from: from as u32, to: to as u32, arrival }));
         }
     }
 
     fn chain_to(&self, goal: usize) -> Chain {
-        let back = std::iter::successors(Some(goal), |&index| Some(self.poses[index].arrival?.from));
+        let back: Vec<_> = std::iter::successors(Some(goal), |&index| Some(self.arrival_at(index)?.from)).collect();
         let mut chain = Chain::at(self.poses[0].pose);
-        for Waypose { pose, arrival, .. } in back.map(|index| self.poses[index]).collect::<Vec<_>>().into_iter().rev() {
-            arrival.into_iter().for_each(|arrival| chain.push(arrival.link, pose));
+        for &index in back.iter().rev() {
+            self.arrival_at(index).into_iter().for_each(|arrival| chain.push(arrival.link, self.poses[index].pose));
         }
         chain
     }

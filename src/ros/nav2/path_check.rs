@@ -15,7 +15,7 @@ use crate::path::Progress;
 use crate::ros::node::inbox::View;
 use crate::ros::node::{Shared, Spinner};
 use crate::ros::runtime::{Result, lock};
-use crate::{Params, Plan, Planner, Status};
+use crate::{Plan, Status};
 
 const PATHS_KEPT: usize = 16;
 /// Stands for a pose that cannot be placed.
