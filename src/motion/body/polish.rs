@@ -58,7 +58,7 @@ impl Polisher<'_> {
         true
     }
 
-    /// Puts a knot wherever a link comes nearest to a wall, or changes gear, so that the place can be moved.
+    /// Puts a knot wherever a link comes nearest to a wall, so that the place can be moved.
     fn split_links(&mut self) {
         let mut split = Chain::at(self.chain.knots[0]);
         for (link, ends) in self.chain.links.iter().zip(self.chain.knots.windows(2)) {

@@ -83,11 +83,13 @@ impl<'a> Roadmap<'a> {
             leads: BinaryHeap::with_capacity(512),
             arrivals: Vec::with_capacity(64),
         };
-        roadmap.add_station([start].into_iter().chain(roadmap.manoeuvres(start, 1.0)));
+        let is_shunt = (goals[0].at - start.at).norm() < 2.0 * pricing.driving.least_radius;
+        roadmap.add_station([start].into_iter().chain(roadmap.manoeuvres(start, 1.0, is_shunt)));
         for places in route.windows(3) {
             roadmap.add_route_station(places[1], places[2] - places[0]);
         }
-        let near_goals: Vec<_> = goals.iter().take(2).flat_map(|&goal| roadmap.manoeuvres(goal, -1.0)).collect();
+        let near_goals: Vec<_> =
+            goals.iter().take(2).flat_map(|&goal| roadmap.manoeuvres(goal, -1.0, is_shunt)).collect();
         roadmap.add_station(near_goals.into_iter().chain(goals.iter().copied()));
         roadmap.first_goal = roadmap.poses.len() - goals.len();
         roadmap.estimate_remaining();
@@ -137,7 +139,8 @@ impl<'a> Roadmap<'a> {
     }
 
     /// Where backing up leads from the start, or with a `sign` of -1 where it leads to a goal from.
-    fn manoeuvres(&self, end: GridPose, sign: f64) -> Vec<GridPose> {
+    /// A shunt, which is a trip shorter than the turning circle is wide, may need only a little of it.
+    fn manoeuvres(&self, end: GridPose, sign: f64, is_shunt: bool) -> Vec<GridPose> {
         let driving = &self.pricing.driving;
         let radius = driving.easy_radius;
         let arcs = |gear: f64| {
@@ -147,8 +150,13 @@ impl<'a> Roadmap<'a> {
             })
         };
         let forwards = [Move::line(radius), Move::line(2.0 * radius)];
-        let backing =
-            [Move::line(-radius)].into_iter().chain(arcs(-1.0)).chain(arcs(1.0)).filter(|_| driving.can_reverse);
+        let radii_back: &[f64] = if is_shunt { &[1.0, 0.5, 0.25, 0.125] } else { &[1.0] };
+        let backing = radii_back
+            .iter()
+            .map(|radii| Move::line(-radii * radius))
+            .chain(arcs(-1.0))
+            .chain(arcs(1.0))
+            .filter(|_| driving.can_reverse);
         let poses = forwards.into_iter().chain(backing).map(|step| step.times(sign).from(&end));
         poses.filter(|pose| !self.pricing.gauge.room(pose).is_colliding).collect()
     }

@@ -47,8 +47,21 @@ impl Way {
         if poses.len() > 1 || self.is_makeshift {
             poses[0] = start;
         }
+        hold_spot_turns_still(&mut poses, ROUNDING * geometry.resolution());
         let length =
             poses.windows(2).map(|step| (step[1].position - step[0].position).norm()).fold(0.0, |sum, step| sum + step);
         Delivery { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
+    }
+}
+
+/// Gives poses within `rounding` metres of each other one position, as the drift would read as driving backwards.
+/// The two ends stay where they are.
+fn hold_spot_turns_still(poses: &mut [Pose], rounding: f64) {
+    let last = poses.len() - 1;
+    let forwards = (1..last).map(|index| (index - 1, index));
+    for (held, next) in forwards.chain((1..last).rev().map(|index| (index + 1, index))) {
+        if (poses[next].position - poses[held].position).norm_squared() < rounding * rounding {
+            poses[next].position = poses[held].position;
+        }
     }
 }

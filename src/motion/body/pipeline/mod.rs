@@ -1,23 +1,25 @@
 //! One task, step by step: settle the two ends, find the guiding route, keep the last path or search, deliver.
 
+mod ends;
+mod thorough;
+
 use std::f64::consts::PI;
 
+use self::ends::Goals;
 use super::Course;
 use super::arrivals::Target;
 use super::chain::Chain;
-use super::escape::{Escape, Exit};
-use super::guide::{Guide, cell_for};
-use super::hybrid::{Growth, HybridSearch, Meeting, levels};
+use super::escape::Exit;
+use super::guide::Guide;
 use super::polish::polish;
 use super::pricing::{Between, Pricing};
 use super::rejoin::Track;
 use super::roadmap::Roadmap;
 use super::way::{Delivery, Way};
 use crate::map::{Cell, Pose};
-use crate::motion::pockets::Pockets;
 use crate::motion::{self, Budget, Solution, Task, refusals};
-use crate::path::{GridPoint, GridPose, StepCheck, to_grid_point, to_world};
-use crate::robot::{GoalHeading, Shape};
+use crate::path::{GridPoint, GridPose, to_grid_point};
+use crate::robot::GoalHeading;
 use crate::search::tiled::TiledSearch;
 use crate::status::{Failure, Fallback};
 
@@ -27,13 +29,6 @@ const GRAIN: f64 = 1.0 / 262_144.0;
 const SECOND_OPINION: usize = 1500;
 /// The most goal poses that the quick search is given.
 const QUICK_GOALS: usize = 3;
-
-/// Poses to end at that are all as far from the goal.
-struct Goals {
-    poses: Vec<GridPose>,
-    /// That distance; `None` for the goal's own poses.
-    ring: Option<f64>,
-}
 
 /// All that a task is worked on with.
 pub(super) struct Pipeline<'a, 'b, 'c> {
@@ -87,72 +82,6 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
 
     fn resolution(&self) -> f64 {
         self.task.terrain.geometry().resolution()
-    }
-
-    fn unreached(&self) -> Failure {
-        let fits = self.target.exact_poses(GridPoint::x()).iter().any(|pose| self.pricing.gauge.fits(pose));
-        refusals::goal_unreached(self.task, fits)
-    }
-
-    fn escape<'r>(&self, rule: &'r StepCheck<'r>, spares_padding: bool) -> Escape<'r>
-    where
-        'a: 'r,
-    {
-        Escape::new(
-            self.pricing,
-            rule,
-            self.start,
-            self.task.settings.start_tolerance / self.resolution(),
-            spares_padding,
-        )
-    }
-
-    /// The start itself if it is clear, and else the nearest way out.
-    fn leave_start(&mut self) -> Result<Exit, Failure> {
-        if self.pricing.gauge.fits(&self.start) {
-            return Ok(Exit { stages: Vec::new(), pose: self.start, cost: 0.0 });
-        }
-        let rule = self.task.settings.safety_rule(self.task.terrain, self.task.aids).step_check(Vec::new());
-        let has_padding = matches!(self.task.settings.robot.shape, Shape::Polygon { .. });
-        for spares_padding in [true, false].into_iter().skip(usize::from(!has_padding)) {
-            if let Some(exit) = self.escape(&rule, spares_padding).next_exit(self.budget)? {
-                return Ok(exit);
-            }
-        }
-        Err(refusals::start_occupied(self.task))
-    }
-
-    /// The next poses at which the body fits and its disc can arrive: the goal's own if `with_exact`, else those of
-    /// the nearest ring beyond `ring`.
-    fn goals_after(&mut self, ring: Option<f64>, departure: Cell, with_exact: bool) -> Result<Option<Goals>, Failure> {
-        let (target, gauge, guide) = (self.target, &self.pricing.gauge, self.guide.terrain);
-        let mut reachable = self.guide.reachable(departure);
-        let mut is_open = |pose: &GridPose| {
-            cell_for(guide, gauge.body.pivot, pose).is_some_and(|cell| reachable.contains(cell)) && gauge.fits(pose)
-        };
-        if with_exact {
-            let approach = Some(target.pose.at - self.start.at).filter(|way| way.norm() > GRAIN);
-            let mut poses = target.exact_poses(approach.unwrap_or(self.start.heading));
-            poses.retain(&mut is_open);
-            if !poses.is_empty() {
-                return Ok(Some(Goals { poses, ring: None }));
-            }
-        }
-        let mut pockets = Pockets::new(self.task.terrain);
-        for radius in target.rings().filter(|&radius| Some(radius) > ring) {
-            let mut poses = Vec::new();
-            for pose in target.ring(radius).into_iter().filter(&mut is_open) {
-                let place = to_world(guide.geometry(), pose.at);
-                poses.extend(pockets.is_in_view(self.task.goal.position, place, self.budget)?.then_some(pose));
-            }
-            if !poses.is_empty() {
-                return Ok(Some(Goals { poses, ring: Some(radius) }));
-            }
-            if !self.budget.allows_more() {
-                return Err(self.budget.spent());
-            }
-        }
-        Ok(None)
     }
 
     fn previous(&self) -> Option<&'a Course> {
@@ -248,77 +177,6 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
     fn polished(&self, mut way: Way) -> Way {
         polish(&mut way.chain, self.pricing, self.target.heading == GoalHeading::Any);
         way
-    }
-
-    /// Tries the goal itself, backing out of the start if need be, and then poses ever further from it.
-    fn search_thoroughly(
-        &mut self,
-        exit: Exit,
-        mut goals: Goals,
-        [departure, arrival]: [Cell; 2],
-        most: usize,
-    ) -> Result<Option<Way>, Failure> {
-        let (pricing, target, guide) = (self.pricing, self.target, self.guide.terrain.costs());
-        let Some(fields) = self.fields.take() else { return Ok(None) };
-        for (field, [from, to]) in fields.iter_mut().zip([[departure, arrival], [arrival, departure]]) {
-            field.forget();
-            field.aim(guide, from, to).map_err(|_| self.unreached())?;
-        }
-        let levels = levels(&pricing.driving, &pricing.gauge.body);
-        let mut search = HybridSearch::new(pricing, &levels, guide, fields);
-        // A radian of heading outweighs any detour that the search would make for it.
-        let ranked = |pose: &GridPose| (*pose, 100.0 * pricing.driving.easy_radius * target.yaw_offset(pose));
-        search.add_start(exit.pose, 0.0);
-        search.add_goals(goals.poses.iter().map(ranked), goals.ring.is_some());
-        let (mut exits, mut has_backed_out) = (vec![exit], false);
-        let (Meeting { start, chain }, is_makeshift) = loop {
-            match search.grow(most, self.budget)? {
-                Growth::Met(meeting) => {
-                    let end = meeting.chain.end();
-                    let is_exact = (end.at - target.pose.at).norm() < GRAIN && target.yaw_offset(&end) < 1e-6;
-                    break (meeting, !is_exact);
-                }
-                Growth::Unfinished => return Ok(None),
-                Growth::GoalsExhausted => match self.goals_after(goals.ring, departure, false)? {
-                    Some(further) => {
-                        goals = further;
-                        search.add_goals(goals.poses.iter().map(ranked), true);
-                    }
-                    None => return Ok(None),
-                },
-                Growth::StartsExhausted if !std::mem::replace(&mut has_backed_out, true) => {
-                    for exit in self.other_exits(&exits[0])? {
-                        search.add_start(exit.pose, 10.0 * exit.cost);
-                        exits.push(exit);
-                    }
-                }
-                Growth::StartsExhausted => match self.nearest_reached(&search) {
-                    Some(meeting) => break (meeting, true),
-                    None => return Ok(None),
-                },
-            }
-        };
-        Ok(Some(self.polished(Way { escape: exits.swap_remove(start).stages, chain, is_makeshift })))
-    }
-
-    /// Every way out of the start, for a robot that gets nowhere from the `first`.
-    fn other_exits(&mut self, first: &Exit) -> Result<Vec<Exit>, Failure> {
-        if self.pricing.driving.can_reverse && first.stages.is_empty() {
-            return Ok(Vec::new());
-        }
-        let rule = self.task.settings.safety_rule(self.task.terrain, self.task.aids).step_check(Vec::new());
-        let mut escape = self.escape(&rule, false);
-        std::iter::from_fn(|| escape.next_exit(self.budget).transpose()).collect()
-    }
-
-    fn nearest_reached(&mut self, search: &HybridSearch) -> Option<Meeting> {
-        let (terrain, goal) = (self.task.terrain, self.task.goal.position);
-        let mut pockets = Pockets::new(terrain);
-        search.best_reached(|pose| {
-            let is_in_view =
-                |_: &f64| pockets.is_in_view(goal, to_world(terrain.geometry(), pose.at), self.budget) == Ok(true);
-            self.target.rank(pose).filter(is_in_view)
-        })
     }
 
     fn deliver(&self, way: &Way, route: Solution, old_excess: Option<f64>, is_kept: bool) -> Solution {
