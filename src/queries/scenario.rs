@@ -10,10 +10,13 @@ use crate::map::{self, Cell, Geometry, OccupancyMap, Pose};
 /// A scenario file with its map, which lies beside it.
 #[derive(Clone, Debug)]
 pub struct ScenarioFile {
+    /// The one map that the scenarios name.
     pub map: OccupancyMap,
+    /// In the file's order.
     pub scenarios: Vec<Scenario>,
 }
 
+/// One query with its published answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scenario {
     /// Between cell centres, in the map's frame. The file itself counts rows from the top.
@@ -23,6 +26,7 @@ pub struct Scenario {
 }
 
 impl ScenarioFile {
+    /// Reads the file, and the map that lies beside it.
     pub fn read(path: &Path) -> Result<Self, FileError> {
         parse_file(path, LIMIT_MIB, |text| {
             let rows = numbered_lines(text)
