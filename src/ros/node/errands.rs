@@ -60,11 +60,13 @@ impl Trip {
     }
 
     /// The pose of a waypoint, with any heading if it has none.
+    #[cfg_attr(not(feature = "nav2"), allow(dead_code))]
     pub fn pose(&self, index: usize) -> Option<Pose> {
         self.waypoints.get(index).map(|at| Pose { position: at.position, yaw: at.yaw.unwrap_or_default() })
     }
 
     /// The parameters that it is planned with.
+    #[cfg_attr(not(feature = "nav2"), allow(dead_code))]
     pub fn params(&self, scene: &Scene) -> Params {
         let mut params = scene.profile_params(self.profile.as_deref()).unwrap_or(scene.params()).clone();
         params.goal_tolerance = self.goal_tolerance.unwrap_or(params.goal_tolerance);
