@@ -51,6 +51,17 @@ fn a_goal_just_beside_a_car_takes_no_loop() {
 }
 
 #[test]
+fn between_a_door_and_a_crate_the_room_is_shared_as_controllers_cut_corners() {
+    let is_wall = |x: f64, y: f64| (5.9..6.1).contains(&y) && !(2.5..3.6).contains(&x);
+    let map = floor(8.0, 12.0, |x, y| is_wall(x, y) || (x - 3.3).abs().max((y - 7.5).abs()) < 0.25);
+    let params = Params { inflation_radius: 1.0, ..cart(0.6, 0.6, 0.5) };
+    let (start, goal) = (Pose::new(3.05, 5.6, 1.57), Pose::new(4.16, 9.36, 1.4));
+    let plan = drive(&mut planner_on(map.clone(), params.clone()), start, goal);
+    let stouter = planner_on(map, Params { footprint_padding: 0.1, ..params });
+    assert_eq!(crate::oracle::check_drive(&stouter, &plan, start, goal), Ok(()));
+}
+
+#[test]
 fn a_pole_inside_the_outline_counts() {
     let params = Params { inflation_radius: 0.1, goal_tolerance: 0.0, ..cart(1.0, 0.2, 0.8) };
     let mut planner = planner_on(open_floor(10.0, 6.0), params);

@@ -38,6 +38,8 @@ use crate::status::Failure;
 
 /// Cells that the body keeps to spare, so that the straight steps between the delivered poses are clear as well.
 const MARGIN: f64 = 0.03;
+/// Metres. Pure pursuit cuts a corner by about half of this.
+const TRACKING_ERROR: f64 = 0.25;
 
 /// What a plan remembers of its path.
 #[derive(Debug)]
@@ -80,6 +82,7 @@ impl BodyPlanner {
         let keeping = Keeping {
             band: aids::band(terrain.settings(), aids.body) / resolution,
             decay: terrain.settings().cost_scaling_factor * resolution,
+            tracking_error: TRACKING_ERROR / resolution,
             cost_weight: settings.search.cost_weight,
         };
         let pricing = &Pricing::new(gauge, driving, keeping);

@@ -18,12 +18,17 @@ const GENTLE: f64 = 0.9;
 /// The second easiest curve is tried only with at most this many times the effort of the easiest.
 const RUNNER_UP: f64 = 1.8;
 
+/// The extra toll at contact, as a multiple of `cost_weight`.
+const ALARM: f64 = 3.0;
+
 /// How the body is kept from the walls. Distances are in cells.
 pub(super) struct Keeping {
     /// A body with this gap or more pays nothing.
     pub band: f64,
     /// How fast the toll falls within it, for each cell.
     pub decay: f64,
+    /// How far a controller strays from a path. The toll climbs steeply once the body has less room than this.
+    pub tracking_error: f64,
     pub cost_weight: f64,
 }
 
@@ -85,7 +90,8 @@ pub(super) struct Pricing<'a> {
 }
 
 impl<'a> Pricing<'a> {
-    pub fn new(gauge: BodyGauge<'a>, driving: Driving, Keeping { band, decay, cost_weight }: Keeping) -> Self {
+    pub fn new(gauge: BodyGauge<'a>, driving: Driving, keeping: Keeping) -> Self {
+        let Keeping { band, decay, tracking_error, cost_weight } = keeping;
         let body = &gauge.body;
         // The discs stand out from the body, so it still has room when they touch.
         let overhang = body.probes.iter().map(|probe| probe.outer - probe.inner).fold(f64::MAX, f64::min);
@@ -97,7 +103,9 @@ impl<'a> Pricing<'a> {
         let at_band = heights.clone().nth(TOLLS).unwrap_or_default();
         for (index, (toll, height)) in tolls.iter_mut().zip(&mut heights).enumerate().filter(|_| band > 0.0) {
             // Brought down evenly to 0 at the band's edge, so that the cost has no step there.
-            *toll = (cost_weight * (height - at_band * index as f64 / TOLLS as f64)) as f32;
+            let part = index as f64 / TOLLS as f64;
+            let shortfall = (1.0 - part * width / tracking_error.min(width)).max(0.0);
+            *toll = (cost_weight * (height - at_band * part + ALARM * shortfall * shortfall)) as f32;
         }
         let Driving { least_radius: least, easy_radius: easy, .. } = driving;
         let mut radii = vec![[easy; 2]];
