@@ -13,9 +13,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`map`] becomes a [`cost`] grid, on which a [`search`] runs. The searches also work on graphs and on state spaces
-//! of your own. [`navigator`] decides when a moving robot needs a new plan. The feature `ros` adds the ROS 2 node, and
-//! `nav2` its mode as Nav2's planner server; nothing else needs ROS.
+//! A [`map`] and what each [`sensor`] sees become a [`cost`] grid, on which a [`search`] finds a [`path`] for the
+//! [`robot`]. The searches also work on graphs and on state spaces of your own. [`navigator`] decides when a moving
+//! robot needs a new plan. The feature `ros` adds the ROS 2 node, and `nav2` its mode as Nav2's planner server; nothing
+//! else needs ROS.
 
 mod choices;
 #[cfg(feature = "cli")]
