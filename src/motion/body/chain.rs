@@ -11,6 +11,9 @@ pub(super) const LONGEST_STEP: Move = Move { length: 0.975, turn: 0.097 };
 /// A move shorter than this, in cells and in radians, gets no pose of its own.
 const TOO_SHORT: Move = Move { length: 0.01, turn: 0.001 };
 
+/// Cells by which two poses at one place may differ, as a robot that near to its path is taken to be on it.
+pub(super) const DRIFT: f64 = 2e-4;
+
 /// There is always one more knot than there are links.
 #[derive(Clone, Debug)]
 pub(super) struct Chain {
@@ -84,11 +87,19 @@ fn goes_on_alike(one: Move, other: Move) -> bool {
 }
 
 impl Stage {
+    /// Whether it may go without poses of its own, as part of a step of `other`. One that goes the opposite way may
+    /// not, as that step would then turn too tightly.
+    pub fn merges_into(&self, other: &Stage) -> bool {
+        let Move { length, turn } = self.step;
+        let longest = if length * other.step.length < 0.0 { DRIFT } else { TOO_SHORT.length };
+        length.abs() < longest && turn.abs() < TOO_SHORT.turn
+    }
+
     /// Poses in even steps from where it begins, without the one where it ends.
     pub fn poses(self) -> impl Iterator<Item = GridPose> {
         let (length, turn) = (self.step.length.abs(), self.step.turn.abs());
         let steps = (length / LONGEST_STEP.length).max(turn / LONGEST_STEP.turn);
-        let count = if length < TOO_SHORT.length && turn < TOO_SHORT.turn { 0.0 } else { (steps - 1e-9).ceil() };
+        let count = (steps - 1e-9).ceil();
         let displacement = self.step.times(count.max(1.0).recip()).displacement();
         std::iter::successors(Some(self.from), move |pose| Some(pose.then(&displacement))).take(count as usize)
     }

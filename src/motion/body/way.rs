@@ -1,6 +1,6 @@
 //! A path that was found, and its poses.
 
-use super::chain::{Chain, Stage};
+use super::chain::{Chain, DRIFT, Stage};
 use crate::cost::MAX_PASSABLE;
 use crate::map::{Pose, wrapped};
 use crate::motion::Task;
@@ -30,7 +30,11 @@ impl Way {
         let (geometry, stages) = (terrain.geometry(), self.chain.stages());
         let cells: f64 = stages.iter().map(|stage| stage.step.length.abs()).sum();
         let (mut poses, mut peak) = (Vec::with_capacity((1.1 * cells) as usize + 64), 0);
-        for stage in self.escape.iter().chain(&stages) {
+        let mut all = self.escape.iter().chain(&stages);
+        // A step holds the short stages after it, and the first step also those before it.
+        let mut holder = all.clone().find(|stage| !stage.merges_into(stage));
+        while let Some(stage) = all.find(|stage| !stage.merges_into(holder.unwrap_or(stage))) {
+            holder = Some(stage);
             poses.extend(stage.poses().map(|pose| {
                 peak = terrain.costs().cost(cell_of(pose.at)).max(peak);
                 pose.in_world(geometry)
@@ -47,20 +51,20 @@ impl Way {
         if poses.len() > 1 || self.is_makeshift {
             poses[0] = start;
         }
-        hold_spot_turns_still(&mut poses, ROUNDING * geometry.resolution());
+        hold_spot_turns_still(&mut poses, DRIFT * geometry.resolution());
         let length =
             poses.windows(2).map(|step| (step[1].position - step[0].position).norm()).fold(0.0, |sum, step| sum + step);
         Delivery { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
     }
 }
 
-/// Gives poses within `rounding` metres of each other one position, as the drift would read as driving backwards.
+/// Gives poses within `drift` metres of each other one position, as the difference would read as driving backwards.
 /// The two ends stay where they are.
-fn hold_spot_turns_still(poses: &mut [Pose], rounding: f64) {
+fn hold_spot_turns_still(poses: &mut [Pose], drift: f64) {
     let last = poses.len() - 1;
     let forwards = (1..last).map(|index| (index - 1, index));
     for (held, next) in forwards.chain((1..last).rev().map(|index| (index + 1, index))) {
-        if (poses[next].position - poses[held].position).norm_squared() < rounding * rounding {
+        if (poses[next].position - poses[held].position).norm_squared() < drift * drift {
             poses[next].position = poses[held].position;
         }
     }
