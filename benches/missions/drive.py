@@ -141,7 +141,7 @@ def drive_mission(base: Base, navigator: Any, plans: list[bytes], seed: int) -> 
 
 def drive_missions(setup: Setup, seeds: list[int], folder: Path) -> Iterator[Drive]:
     rclpy.init()
-    with nav2_stack.running(setup, folder), Peer(f"/{setup}") as peer:
+    with nav2_stack.running(setup, folder), Peer(f"/{setup}", raw_paths=True) as peer:
         base = Base(peer, hall.ROBOTS[setup.robot])
         laser = ros_messages.transform("base_link", "laser")
         laser.transform.translation.z = 0.2
