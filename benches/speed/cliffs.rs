@@ -1,6 +1,6 @@
 //! One step off the default path: other options, long routes, noisy maps and wide fallbacks.
 
-use gridway::map::{Cell, OccupancyMap, Pose};
+use gridway::map::{Cell, Geometry, OccupancyMap, Pose};
 use gridway::search::{Algorithm, Connectivity, Heuristic};
 use gridway::{Params, Planner, Status};
 
@@ -23,8 +23,11 @@ fn median(map: &OccupancyMap, params: Params, queries: &[[Pose; 2]], options: &O
     times.median()
 }
 
+type Change = fn(&mut Params);
+type Noise = fn(&mut fastrand::Rng) -> i8;
+
 pub fn other_options(workloads: &[Workload], options: &Options) {
-    let variants: [(&str, fn(&mut Params)); 10] = [
+    let variants: [(&str, Change); 10] = [
         ("default", |_| {}),
         ("dijkstra", |params| params.algorithm = Algorithm::Dijkstra),
         ("weighted_astar", |params| params.algorithm = Algorithm::WeightedAStar),
@@ -63,7 +66,7 @@ pub fn long_routes(options: &Options) {
 pub fn noisy_maps(options: &Options) {
     table("A hall of pillars, 1000 x 1000", "its free cells | plan ms | whole map to costs, and the first plan");
     let clean = Workload::with_random_queries(String::new(), pillars(1000));
-    let noises: [(&str, fn(&mut fastrand::Rng) -> i8); 3] = [
+    let noises: [(&str, Noise); 3] = [
         ("clean", |_| 0),
         ("graded noise", |random| random.i8(0..40)),
         ("5% unknown", |random| -i8::from(random.u8(..100) < 5)),
@@ -108,7 +111,7 @@ pub fn wide_fallbacks(workloads: &[Workload], options: &Options) {
     );
     for resolution in [0.05, 0.02, 0.005] {
         let side = (6.0 / resolution) as u64;
-        let geometry = gridway::map::Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
+        let geometry = Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
         let data = geometry.bounds().cells().map(|cell| 100 * i8::from(geometry.centre(cell).x < 1.0));
         let map = OccupancyMap::new(geometry, data.collect()).expect("one value a cell");
         let params = || Params { robot_radius: 0.6, start_tolerance: 1.0, goal_tolerance: 1.0, ..Params::default() };
@@ -117,5 +120,27 @@ pub fn wide_fallbacks(workloads: &[Workload], options: &Options) {
             &resolution.to_string(),
             &[[beside, clear], [clear, inside]].map(|ends| median(&map, params(), &[ends], options)),
         );
+    }
+}
+
+pub fn wide_inflation(options: &Options) {
+    table("A ring of obstacles 5 m across appears", "cell, m | inflation_radius 0.7, ms | 1.5");
+    for resolution in [0.05, 0.02, 0.01] {
+        let side = (12.0 / resolution) as u64;
+        let geometry = Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
+        let map = OccupancyMap::new(geometry, vec![0; geometry.cell_count()]).expect("one value a cell");
+        let (middle, radius) = (side as i32 / 2, (2.5 / resolution) as i32);
+        let is_ring = |cell: Cell| f64::from(cell.x - middle).hypot(f64::from(cell.y - middle)) as i32 == radius;
+        let ring = square_patch(&map, Cell::new(middle, middle), radius, |cell| 100 * i8::from(is_ring(cell)));
+        let best = |inflation_radius| {
+            let mut times = Times::default();
+            for _ in 0..options.rounds {
+                let mut planner = Planner::new(Params { inflation_radius, ..Params::default() });
+                planner.set_map(map.clone());
+                times.record(0, timed(|| planner.apply_patch(&ring).expect("it fits")).1);
+            }
+            times.median()
+        };
+        row(&resolution.to_string(), &[0.7, 1.5].map(best));
     }
 }

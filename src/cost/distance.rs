@@ -30,6 +30,9 @@ impl_gap!(u8, u16);
 /// How many gaps past the end of a row an inflater may read.
 pub(super) const OVERHANG: usize = 64;
 
+/// The cells of distance up to which [`ByEnvelope`] looks costs up.
+const MAX_TABULATED: i32 = 512;
+
 pub(super) trait RowInflater {
     type Gap: Gap;
 
@@ -94,20 +97,39 @@ impl RowInflater for ByTables {
 }
 
 /// Takes the lower envelope of one parabola for each edge between columns, in time that does not depend on the reach.
-pub(super) struct ByEnvelope<'a>(pub &'a CostModel);
+#[derive(Clone)]
+pub(super) struct ByEnvelope {
+    model: CostModel,
+    /// The costs of the nearer distances. In half cells their squares are 1, 2, 9, 10, 17, 18 and so on.
+    costs: Vec<u8>,
+}
 
-impl RowInflater for ByEnvelope<'_> {
+impl ByEnvelope {
+    pub fn new(model: CostModel) -> Self {
+        let of_square = |square: i32| model.of_distance(f64::from(square).sqrt() / 2.0);
+        let costs = (0..model.reach.min(MAX_TABULATED).pow(2)).map(|index| of_square(index / 2 * 8 + index % 2 + 1));
+        Self { costs: costs.collect(), model }
+    }
+
+    #[inline(always)]
+    fn cost(&self, square: i64) -> u8 {
+        let known = self.costs.get((square + 2) as usize / 4).filter(|_| square > 0);
+        known.copied().unwrap_or_else(|| self.model.of_distance((square as f64).sqrt() / 2.0))
+    }
+}
+
+impl RowInflater for ByEnvelope {
     type Gap = u16;
 
     fn inflate<S: Simd>(&self, _: S, gaps: &[u16], margin: usize, costs: &mut [u8]) {
-        let reach = self.0.reach.min(i32::from(u16::FAR) - 1);
+        let reach = self.model.reach.min(i32::from(u16::FAR) - 1);
         // A wall in another column is nearest at an edge of its square. Edge n lies before column n, and
         // distances are in half cells.
         let gap_at = |edge: i64| gaps[edge as usize].min(gaps[edge as usize - 1]);
         let square =
             |edge: i64, at: i64| (2 * (at - edge) + 1).pow(2) + (2 * i64::from(gap_at(edge)) - 1).max(0).pow(2);
         // The edges that are nearest somewhere along the row, each with the first place where it is.
-        let mut envelope: Vec<(i64, i64)> = Vec::new();
+        let mut envelope: Vec<(i64, i64)> = Vec::with_capacity(gaps.len());
         for edge in (1..gaps.len() as i64).filter(|&edge| i32::from(gap_at(edge)) <= reach) {
             while envelope.pop_if(|&mut (last, from)| square(edge, from) <= square(last, from)).is_some() {}
             let from = match envelope.last() {
@@ -121,7 +143,7 @@ impl RowInflater for ByEnvelope<'_> {
             while envelope.pop_if(|&mut (_, from)| from > at).is_some() {}
             let Some(&(edge, _)) = envelope.last() else { return };
             let in_own_column = if gap <= reach.into() { (2 * gap - 1).max(0).pow(2) } else { i64::MAX };
-            *cost = self.0.of_distance((square(edge, at).min(in_own_column) as f64).sqrt() / 2.0).max(*cost);
+            *cost = self.cost(square(edge, at).min(in_own_column)).max(*cost);
         }
     }
 }

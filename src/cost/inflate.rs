@@ -15,20 +15,29 @@ const BAND_ROWS: i32 = 4 * super::TILE_STRIDE;
 #[derive(Clone)]
 pub(super) struct Inflation {
     pub model: CostModel,
-    tables: Option<ByTables>,
+    inflater: Inflater,
+}
+
+#[derive(Clone)]
+enum Inflater {
+    Tables(ByTables),
+    Envelope(Box<ByEnvelope>),
 }
 
 impl Inflation {
     pub fn new(model: CostModel) -> Self {
-        Self { tables: ByTables::new(&model), model }
+        let envelope = || Inflater::Envelope(Box::new(ByEnvelope::new(model.clone())));
+        Self { inflater: ByTables::new(&model).map_or_else(envelope, Inflater::Tables), model }
     }
 
     /// Writes the costs of a region of the map.
     pub fn write(&self, world: &World, region: Region, grid: &mut CostGrid) {
         let layers = Layers { model: &self.model, world };
-        match &self.tables {
-            Some(tables) => dispatch!(Level::new(), simd => layers.write(simd, tables, region, grid)),
-            None => dispatch!(Level::new(), simd => layers.write(simd, &ByEnvelope(&self.model), region, grid)),
+        match &self.inflater {
+            Inflater::Tables(tables) => dispatch!(Level::new(), simd => layers.write(simd, tables, region, grid)),
+            Inflater::Envelope(envelope) => {
+                dispatch!(Level::new(), simd => layers.write(simd, &**envelope, region, grid))
+            }
         }
     }
 }

@@ -8,7 +8,7 @@
 use std::hint::select_unpredictable;
 
 use super::{GridPoint, centre_of, disc};
-use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile};
+use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile, step_cost};
 use crate::map::{Cell, EDGE_SLACK};
 
 /// A line may stray this far, in cells, so that one along the centres beside a blocked row is safe.
@@ -92,6 +92,13 @@ impl<'a> LineOfSight<'a> {
     #[inline]
     pub fn cost(&self, from: GridPoint, to: GridPoint) -> f64 {
         self.price_line(from, to).cost
+    }
+
+    /// The same for a step between two neighbouring centres.
+    #[inline]
+    pub fn step_cost(&self, from: Cell, to: Cell) -> f64 {
+        let length = if from.x == to.x || from.y == to.y { 1.0 } else { std::f64::consts::SQRT_2 };
+        step_cost(length, self.grid.cost(from), self.grid.cost(to), self.per_cost * f64::from(MAX_PASSABLE))
     }
 
     /// A check that takes the line's safety on trust.

@@ -55,7 +55,14 @@ pub(super) fn along_cells(
             let middle = std::iter::once(leave).chain(turns).chain([enter]);
             Polyline::through(sight, start, head.into_iter().chain(middle).chain(tail).chain([end]))
         }
-        false => Polyline::through(sight, start, path.cells().map(centre_of).chain([end])),
+        false => {
+            let mut line = Polyline::through(sight, start, [first]);
+            path.cells()
+                .zip(path.cells().skip(1))
+                .for_each(|(from, to)| line.push(centre_of(to), sight.step_cost(from, to)));
+            line.push(end, sight.cost(last, end));
+            line
+        }
     };
     let grid_cost = line.cost() - head_extra - tail_extra;
     (line, grid_cost)

@@ -22,7 +22,13 @@ pub(crate) struct Run {
 impl Samples {
     /// Each point of a line as it is, but for the last.
     pub fn at_points(line: &Polyline) -> Self {
-        let runs = line.points.windows(2).map(|leg| Run { from: leg[0], step: leg[1] - leg[0], count: 1 }).collect();
+        let mut runs: Vec<Run> = Vec::new();
+        for leg in line.points.windows(2) {
+            match runs.last_mut() {
+                Some(run) if run.step == leg[1] - leg[0] => run.count += 1,
+                _ => runs.push(Run { from: leg[0], step: leg[1] - leg[0], count: 1 }),
+            }
+        }
         Self { runs, cost: line.cost(), peak: u8::MAX }
     }
 

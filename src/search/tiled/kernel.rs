@@ -44,6 +44,8 @@ pub(super) struct Kernel<D: Distance> {
     pub target: Cell,
     pub is_resumable: bool,
     pub are_keys_current: bool,
+    /// The nodes that have work to do, and may not be in the open list.
+    pub unqueued: Vec<usize>,
     pub has_stale: bool,
     pub tiles_visited: u64,
     traced: Option<Traced<D>>,
@@ -54,6 +56,8 @@ impl Kernel<u64> {
     pub fn take_over(&mut self, narrow: &mut Kernel<u32>) {
         narrow.forget_from(u32::LIMIT);
         self.field = narrow.field.widened();
+        self.open.clear();
+        self.unqueued = (0..self.field.nodes.len()).collect();
         (self.source, self.source_tile, self.target) = (narrow.source, narrow.source_tile, narrow.target);
         (self.is_resumable, self.has_stale) = (std::mem::take(&mut narrow.is_resumable), narrow.has_stale);
         (self.are_keys_current, self.traced) = (false, None);
@@ -73,6 +77,7 @@ impl<D: Distance> Kernel<D> {
             target: Cell::default(),
             is_resumable: false,
             are_keys_current: false,
+            unqueued: Vec::new(),
             has_stale: false,
             tiles_visited: 0,
             traced: None,
@@ -88,10 +93,12 @@ impl<D: Distance> Kernel<D> {
     pub fn aim(&mut self, grid: &CostGrid, start: Cell, goal: Cell) {
         if !self.is_resumable || goal != self.source {
             self.field.clear(grid);
+            self.open.clear();
+            self.unqueued.clear();
             (self.source, self.source_tile) = (goal, grid.home_tile(goal));
             (self.is_resumable, self.are_keys_current, self.has_stale, self.traced) = (true, false, false, None);
             if let Some(node) = self.field.touch(grid, self.source_tile) {
-                self.field.nodes[node].is_reset = true;
+                self.reset(node);
             }
         }
         if start != self.target {
@@ -170,11 +177,11 @@ impl<D: Distance> Kernel<D> {
     /// Visits tiles until a cell's distance is final, and returns it.
     fn settle(&mut self, grid: &CostGrid, cell: Cell, keep_going: &mut dyn FnMut() -> bool) -> Result<D, Halt> {
         if !std::mem::replace(&mut self.are_keys_current, true) {
-            self.open.clear();
-            for node in 0..self.field.nodes.len() {
-                if self.field.nodes[node].key != D::MAX || self.field.nodes[node].is_reset {
-                    self.requeue(node);
-                }
+            let entries = self.open.drain().map(|Reverse(entry)| D::key_and_node(entry));
+            self.unqueued
+                .extend(entries.filter(|&(key, node)| self.field.nodes[node].key == key).map(|(_, node)| node));
+            while let Some(node) = self.unqueued.pop() {
+                self.requeue(node);
             }
         }
         let tile = grid.home_tile(cell);

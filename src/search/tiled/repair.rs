@@ -58,9 +58,12 @@ impl<D: Distance> Kernel<D> {
         }
     }
 
-    fn reset(&mut self, node: usize) {
+    /// Has a tile start over from its border.
+    pub(super) fn reset(&mut self, node: usize) {
         self.field.forget_interior(node);
-        self.field.nodes[node].is_reset = true;
+        if !std::mem::replace(&mut self.field.nodes[node].is_reset, true) {
+            self.unqueued.push(node);
+        }
         self.are_keys_current = false;
     }
 }

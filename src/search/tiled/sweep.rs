@@ -49,33 +49,29 @@ pub(super) fn relax<S: Simd, D: Distance>(
             let mut at = sources.trailing_zeros() as usize & LAST;
             let mut row = Row::<S, D>::new(simd, weights, &costs[at ^ flip]);
             let mut values = D::Lanes::load(simd, &distances[at ^ flip]);
-            let mut is_new = unsettled >> at & 1 != 0;
-            loop {
-                if is_new {
-                    // Most rows need no scan, and the next row then need not wait for one.
-                    if row.gains_sideways(weights, values) {
-                        values = row.settle(weights, values);
-                        return_sources |= 1 << (LAST - at);
-                    }
-                    distances[at ^ flip] = values.line();
-                }
-                if at == LAST {
-                    break;
-                }
+            if unsettled >> at & 1 != 0 {
+                values = row.settled(weights, values);
+                distances[at ^ flip] = values.line();
+                return_sources |= 1 << (LAST - at);
+            }
+            while at < LAST {
                 let next = Row::<S, D>::new(simd, weights, &costs[(at + 1) ^ flip]);
                 let old = D::Lanes::load(simd, &distances[(at + 1) ^ flip]);
-                values = row.step_to(&next, weights, values, old);
-                is_new = (unsettled >> (at + 1) & 1 != 0) | values.differs(old);
-                if !is_new {
+                let reached = row.step_to(&next, weights, values, old);
+                if !((unsettled >> (at + 1) & 1 != 0) | reached.differs(old)) {
                     break;
                 }
-                return_sources |= u16::from(row.is_worth_dodging(&next, weights)) << (LAST - 1 - at);
-                (row, at) = (next, at + 1);
+                let reached = next.settled(weights, reached);
+                distances[(at + 1) ^ flip] = reached.line();
+                // Nothing waits for this, and it spares the return sweep the rows that have nothing to bring back.
+                let gains_back = next.step_to(&row, weights, reached, values).differs(values);
+                return_sources |= u16::from(gains_back) << (LAST - 1 - at);
+                (row, values, at) = (next, reached, at + 1);
             }
             sources &= (u32::MAX << (at + 1)) as u16;
         }
         // The last row of a sweep has no next.
-        sources = (return_sources | unsettled.reverse_bits()) & !(1 << LAST);
+        sources = return_sources & !(1 << LAST);
         (flip, unsettled) = (flip ^ LAST, 0);
     }
 }
@@ -113,12 +109,10 @@ impl<S: Simd, D: Distance> Row<S, D> {
         straight.least(old).least(diagonal)
     }
 
-    /// Whether two diagonals by way of the next row could beat two steps along this one. If not,
-    /// what came straight from this row has nothing to bring back to it.
+    /// The row with every sideways move taken. Most rows need no scan, and the next then need not wait for one.
     #[inline(always)]
-    fn is_worth_dodging(&self, next: &Self, weights: Weights) -> bool {
-        (self.bytes.saturating_sub(next.bytes).simd_ge(weights.steep_drop) & self.bytes.simd_le(MAX_PASSABLE))
-            .any_true()
+    fn settled(&self, weights: Weights, values: D::Lanes<S>) -> D::Lanes<S> {
+        if self.gains_sideways(weights, values) { self.scan(weights, values) } else { values }
     }
 
     #[inline(always)]
@@ -130,7 +124,7 @@ impl<S: Simd, D: Distance> Row<S, D> {
 
     /// Takes every sideways move within the row.
     #[inline(always)]
-    fn settle(&self, weights: Weights, values: D::Lanes<S>) -> D::Lanes<S> {
+    fn scan(&self, weights: Weights, values: D::Lanes<S>) -> D::Lanes<S> {
         let simd = values.token();
         let costs = u16x16::from_fn(simd, |lane| self.bytes[lane].into());
         let sums = running_sum(costs);

@@ -31,9 +31,6 @@ impl StepWeight {
 pub(super) struct Weights {
     pub straight: StepWeight,
     pub diagonal: StepWeight,
-    /// How much cheaper a cell must be than the one beside it for two diagonals by way of it to beat
-    /// two straight steps through the other.
-    pub steep_drop: u8,
     pub has_diagonals: bool,
 }
 
@@ -47,7 +44,7 @@ impl Weights {
         // A diagonal that weighs as much as the dearest way round by two straight steps never gains anything.
         let StepWeight { base, per_cost } = weights.straight;
         let diagonal = StepWeight { base: 2 * (base + per_cost * u32::from(MAX_PASSABLE)), per_cost };
-        Some(Self { diagonal, steep_drop: u8::MAX, has_diagonals: false, ..weights })
+        Some(Self { diagonal, has_diagonals: false, ..weights })
     }
 
     /// Whether distances of 32 bits have room for these weights.
@@ -77,8 +74,7 @@ impl Weights {
                 });
                 let scales = scales.as_flattened();
                 let is_close = scales.iter().all(|a| scales.iter().all(|b| a / b <= 1.0 + MAX_SPREAD));
-                let steep_drop = (f64::from(diagonal.base - straight.base) / per_cost) as u8;
-                is_close.then_some(Self { straight, diagonal, steep_drop, has_diagonals: true })
+                is_close.then_some(Self { straight, diagonal, has_diagonals: true })
             },
         )
     }
