@@ -43,6 +43,7 @@ impl CostGrid {
         Self { geometry, costs: vec![0; geometry.cell_count()], tiles: Tiles::new(&geometry), roomy_below }
     }
 
+    /// Where the cells lie.
     #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
@@ -60,6 +61,7 @@ impl CostGrid {
         if self.geometry.contains(cell) { self.costs[self.geometry.index(cell)] } else { LETHAL }
     }
 
+    /// Whether the robot's origin may enter a cell.
     #[inline]
     pub fn is_passable(&self, cell: Cell) -> bool {
         self.cost(cell) <= MAX_PASSABLE

@@ -9,6 +9,7 @@ pub struct CellPath {
 }
 
 impl CellPath {
+    /// A route of one cell.
     pub fn new(start: Cell) -> Self {
         let mut corners = Vec::with_capacity(32);
         corners.push(start);
@@ -37,6 +38,7 @@ impl CellPath {
         &self.corners
     }
 
+    /// The last cell.
     #[inline]
     pub fn end(&self) -> Cell {
         self.corners[self.corners.len() - 1]

@@ -58,6 +58,7 @@ pub struct Reachable<'a> {
 }
 
 impl Components {
+    /// Finds the regions of a grid.
     pub fn new(grid: &CostGrid) -> Self {
         let columns = grid.geometry().width().div_ceil(SIDE);
         let blocks = vec![Block::default(); columns * grid.geometry().height().div_ceil(SIDE)];

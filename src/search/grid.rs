@@ -22,10 +22,15 @@ use crate::map::{Cell, Geometry};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridSearch {
+    /// The member of the family that runs.
     pub algorithm: Algorithm,
+    /// The estimate, for the algorithms that use one.
     pub heuristic: Heuristic,
+    /// What `weighted_astar` multiplies the estimate by.
     pub heuristic_weight: f64,
+    /// The neighbours that a step may reach.
     pub connectivity: Connectivity,
+    /// How much a cell's cost adds to a step; see [`step_cost`].
     pub cost_weight: f64,
 }
 
@@ -64,8 +69,11 @@ impl GridSearch {
 /// The steps between the passable cells of a cost grid, priced in metres by [`step_cost`].
 #[derive(Clone, Copy, Debug)]
 pub struct GridSpace<'a> {
+    /// The costs.
     pub grid: &'a CostGrid,
+    /// The neighbours that a step may reach.
     pub connectivity: Connectivity,
+    /// How much a cell's cost adds to a step; see [`step_cost`].
     pub cost_weight: f64,
 }
 
@@ -117,6 +125,7 @@ pub struct PagedTable<V> {
 }
 
 impl<V: Clone> PagedTable<V> {
+    /// A table of default values for a grid of this size.
     pub fn new(geometry: &Geometry) -> Self {
         let pages_across = geometry.width().div_ceil(PAGE_SIDE);
         Self { pages_across, pages: vec![None; pages_across * geometry.height().div_ceil(PAGE_SIDE)] }

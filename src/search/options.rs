@@ -8,13 +8,21 @@ use crate::map::Cell;
 choices! {
     /// A member of the search family. The [module](super) lists what each promises.
     Algorithm {
+        /// Best first by g + h.
         AStar = "astar",
+        /// Best first by g.
         Dijkstra = "dijkstra",
+        /// Best first by g + w h.
         WeightedAStar = "weighted_astar",
+        /// A* from both ends.
         Bidirectional = "bidirectional",
+        /// Best first by h.
         Greedy = "greedy",
+        /// Breadth first.
         Bfs = "bfs",
+        /// Depth first.
         Dfs = "dfs",
+        /// Depth first, under a rising limit.
         Iddfs = "iddfs",
     }
 }
@@ -24,10 +32,13 @@ choices! {
     Heuristic {
         /// The tightest that never overestimates: octile with diagonal steps, Manhattan without.
         Auto = "auto",
+        /// The shortest way by straight and diagonal steps.
         Octile = "octile",
         /// Overestimates where there are diagonal steps.
         Manhattan = "manhattan",
+        /// The straight line.
         Euclidean = "euclidean",
+        /// The distance along the longer axis.
         Chebyshev = "chebyshev",
     }
 }
@@ -35,6 +46,7 @@ choices! {
 choices! {
     /// The neighbours that a step may reach.
     Connectivity {
+        /// Straight steps only.
         Four = "4",
         /// With diagonal steps, which need both cells beside them passable.
         Eight = "8",

@@ -25,6 +25,7 @@ use std::ops::ControlFlow;
 /// assert_eq!(route.states, [1, 2, 4, 5, 10]);
 /// ```
 pub trait SearchSpace {
+    /// What the search goes from and to.
     type State: Clone + Eq + Hash;
 
     /// Calls `visit` with each state one move on from `from` and the move's cost, which is finite and not negative.
@@ -46,6 +47,7 @@ pub trait Reversible: SearchSpace {
 pub trait StateTable<S, V> {
     /// The value; `None` stands for the default.
     fn get(&self, state: &S) -> Option<&V>;
+    /// The value, to be changed.
     fn get_mut(&mut self, state: &S) -> &mut V;
 }
 
@@ -94,13 +96,16 @@ impl<S: Clone + Eq + Hash> Reversible for Graph<S> {
 /// The states from the start to the goal, both included, and the sum of the moves' costs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route<S> {
+    /// In the order of travel.
     pub states: Vec<S>,
+    /// In the unit of the moves' costs.
     pub cost: f64,
 }
 
 /// How a search ended.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome<S> {
+    /// A goal was reached.
     Found(Route<S>),
     /// There is no route.
     Exhausted,
