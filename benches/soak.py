@@ -65,7 +65,7 @@ class Tally:
 class Soak:
     def __init__(self, peer: Peer, node: NodeProcess, has_sensors: bool = False) -> None:
         self.sensors = {self.send_scans: 0.05, self.send_cloud: 1 / 15} if has_sensors else {}
-        self.robot, self.stamp = (0.0, 0.0), 0.0
+        self.robot, self.stamp, self.sensed = (0.0, 0.0), 0.0, 0.0
         self.peer, self.node, self.tally = peer, node, Tally()
         self.random = np.random.default_rng(1)
         self.worlds: collections.deque[World] = collections.deque(maxlen=int(MAX_LAG * 20) + 20)
@@ -113,8 +113,10 @@ class Soak:
     def answer_last_goal(self) -> None:
         def is_answered() -> bool:
             self.send_tf()
-            for send in self.sensors:
-                send()
+            # Each reading brings a new path, and these must not come faster than they are read.
+            if self.stamp - self.sensed > 0.4:
+                for send in self.sensors:
+                    send()
             self.check_paths()
             ends_there = len(self.latest) > 0 and np.allclose(self.latest[-1], self.goal)
             return ends_there and self.worlds[-1].allows(self.latest)
@@ -158,7 +160,7 @@ class Soak:
         return [CRATE, ((x - 0.2, y - 0.2, 0), (x + 0.2, y + 0.2, 1.8))]
 
     def send_reading(self, topic: str, message: Any) -> None:
-        message.header.stamp = time_of(self.stamp)
+        message.header.stamp, self.sensed = time_of(self.stamp), self.stamp
         self.peer.send(topic, message, qos_profile_sensor_data, listeners=0)
 
     def send_scans(self) -> None:
