@@ -7,7 +7,7 @@ use nalgebra::Isometry3;
 
 use super::map_feed::MapFeed;
 use super::{FrameError, Frames, Host, Stamp};
-use crate::sensor::{Measurement, Source, Viewpoint};
+use crate::sensor::{DataType, Measurement, Source, Viewpoint};
 use crate::{Failure, Params, Status};
 
 /// How many readings of one topic may wait for TF, and how much memory they may hold beyond the first two.
@@ -164,10 +164,8 @@ impl Sensing {
                     let eye = eye.map(|frame| locate(frame, &reading, feed, frames, host.clock())).transpose()?;
                     Ok(Viewpoint { eye: eye.map(|eye| eye.translation.vector.into()), ..viewpoint })
                 });
-                let outcome = viewpoint.map_err(|error| error.to_string()).and_then(|viewpoint| {
-                    let recorded = feed.planner.record((&sensor.name, &sensor.source), &reading.data, &viewpoint);
-                    recorded.map_err(|error| error.to_string())
-                });
+                let outcome = viewpoint.map_err(|error| error.to_string());
+                let outcome = outcome.and_then(|viewpoint| sensor.record(&reading, viewpoint, feed));
                 match &outcome {
                     Ok(()) => sensor.heard = Some(sensor.heard.map_or(heard, |old| old.max(heard))),
                     Err(reason) => host.refuse(format!(
@@ -235,6 +233,17 @@ impl Sensing {
 }
 
 impl Sensor {
+    fn record(&self, reading: &Reading, mut viewpoint: Viewpoint, feed: &mut MapFeed) -> Result<(), String> {
+        let mut source = self.source.clone();
+        // Nobody knows where the rays of a cloud in the map's frame began. Ranges from its origin would miss everything.
+        let is_on_map =
+            source.data_type == DataType::PointCloud2 && ["", &feed.frame].contains(&reading.frame.as_str());
+        if let (true, None, Some(robot)) = (is_on_map, viewpoint.eye, viewpoint.robot) {
+            (viewpoint.eye, source.clearing) = (Some(robot.translation.vector.into()), false);
+        }
+        feed.planner.record((&self.name, &source), &reading.data, &viewpoint).map_err(|error| error.to_string())
+    }
+
     /// What is wrong, if nothing usable has come for `patience` seconds.
     fn silence(&self, patience: f64, now: f64) -> Option<String> {
         let (noun, topic) = (self.source.data_type.noun(), &self.source.topic);

@@ -7,7 +7,7 @@ use gridway::Params;
 use gridway::Status::{Ok, StaleSensor};
 use gridway::map::{Cell, Point, Pose};
 use gridway::navigator::{Event, Placed, Reading, Stamp, Transform};
-use gridway::sensor::{LaserScan, Measurement};
+use gridway::sensor::{DataType, LaserScan, Measurement, PointCloud, Source};
 
 use crate::rig::*;
 
@@ -82,6 +82,30 @@ fn marks_on_the_robots_body_go_once_it_is_declared() {
     params.set("scan_blind_zone", "[[0.4, 0.3], [0.4, -0.3], [-0.2, 0]]".into()).unwrap();
     assert_eq!(rig.feed([Event::Params(Box::new(params)), scan()]), [Ok]);
     assert_eq!(marks(&rig), []);
+}
+
+#[test]
+fn a_cloud_in_the_maps_frame_marks_around_the_robot_and_clears_only_from_a_known_sensor_frame() {
+    for (sensor_frame, left) in [("", 1), ("base_link", 0)] {
+        let source =
+            Source { data_type: DataType::PointCloud2, sensor_frame: sensor_frame.into(), ..Source::default() };
+        let mut rig = Rig::under_way(Params { sensors: [("points".to_owned(), source)].into(), ..with_laser() });
+        let counts = [1.0, 2.0].map(|part| {
+            let data = Measurement::Cloud(PointCloud::from_points([[
+                START.0 as f32 + 2.0 * part,
+                START.1 as f32,
+                0.5 * part,
+            ]]));
+            rig.feed([Event::Reading(Reading {
+                topic: "points".into(),
+                frame: "map".into(),
+                stamp: Stamp::ZERO,
+                data,
+            })]);
+            marks(&rig).len()
+        });
+        assert_eq!(counts, [1, left]);
+    }
 }
 
 #[test]

@@ -108,6 +108,24 @@ fn a_malformed_cloud_is_refused_by_name_and_the_marks_stay() {
 }
 
 #[test]
+fn too_many_hits_are_refused_and_too_many_marks_shed_the_oldest() {
+    let mut rig = Rig::new(Source { obstacle_max_range: 20.0, clearing: false, ..Source::default() });
+    let view = Viewpoint::new(pose([0.0, 0.0, 9.0], 0.0, 0.0));
+    let slab = |columns: std::ops::Range<u16>| {
+        let voxels = columns.flat_map(|x| (0..200).flat_map(move |y| (1..40).map(move |z| [x, y, z])));
+        cloud(voxels.map(|voxel| voxel.map(|index| (f32::from(index) + 0.5) * 0.05)).map(|[x, y, z]| [x, y, z - 9.0]))
+    };
+    assert!(rig.0.observe("a", &slab(0..70), &view).unwrap_err().to_string().contains("500000 voxels"));
+    for (second, first) in [(1.0, 140), (2.0, 70), (3.0, 0)] {
+        rig.0.set_time(second);
+        rig.0.observe("a", &slab(first..first + 60), &view).unwrap();
+    }
+    let marks = rig.marks();
+    assert_eq!(marks.iter().filter(|mark| mark.x < 3.0).count(), 60 * 200);
+    assert!(marks.iter().all(|mark| mark.x < 7.0));
+}
+
+#[test]
 fn fuzzed_clouds_are_refused_or_mark_only_within_range() {
     let rounds = std::env::var("GRIDWAY_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
     let (mut random, mut rig, mut accepted) = (fastrand::Rng::with_seed(2), Rig::new(Source::default()), 0);
