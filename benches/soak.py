@@ -35,7 +35,7 @@ MAX_GROWTH_MB = 25.0
 CRATE = ((11.5, 49.5, 0), (12.5, 50.5, 0.4))
 LASERS = {"low": 0.15, "high": 0.8}
 # The node's parameters for a soak with sensors.
-SENSORS = {"sensors.camera.data_type": "PointCloud2"} | {
+SENSORS: dict[str, Any] = {"sensors.camera.data_type": "PointCloud2"} | {
     f"sensors.{name}.{key}_max_range": 6.0 for name in (*LASERS, "camera") for key in ("obstacle", "raytrace")
 }
 
@@ -195,7 +195,7 @@ class Soak:
 
 def main(seconds: float) -> None:
     rclpy.init()
-    with NodeProcess("/soak", max_bytes=None, **SENSORS) as node, Peer("/soak", raw_paths=True) as peer:
+    with NodeProcess("/soak", **SENSORS) as node, Peer("/soak", raw_paths=True) as peer:
         soak, began = Soak(peer, node, has_sensors=True), time.monotonic()
         tally = soak.run(seconds)
         took, cpu = time.monotonic() - began, node.cpu_seconds()

@@ -29,7 +29,9 @@ const MAX_OFFSET: f64 = 0.75;
 /// Metres and radians a second. The default is to stand still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Velocity {
+    /// Negative is backwards.
     pub forward: f64,
+    /// Anticlockwise.
     pub turn: f64,
 }
 
