@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use gridway::config::PARAMETERS;
+use gridway::cost::LETHAL;
 use gridway::map::{Geometry, OccupancyMap, Patch, Point, Pose};
 use gridway::navigator::{Backlog, Event, Placed, Reading, Stamp, Stamped};
 use gridway::sensor::{LaserScan, Measurement};
@@ -186,7 +187,9 @@ impl Fuzzer {
         // The rule of safety is exact, so a path that leaves a speck may cross blocked cells.
         assert!(navigator.planner().still_clear(plan, 0) || plan.poses[0].position != robot, "the path is safe");
         if !plan.fallback.contains(&Fallback::EscapeStart) && is_passable(navigator.planner(), path[0].position) {
-            assert!(path.iter().all(|pose| is_passable(navigator.planner(), pose.position)), "the path is clear");
+            // A car keeps to no cells, so it may cross one whose centre is too near a wall.
+            let is_clear = if self.params.min_turning_radius > 0.0 { is_off_every_wall } else { is_passable };
+            assert!(path.iter().all(|pose| is_clear(navigator.planner(), pose.position)), "the path is clear");
         }
     }
 }
@@ -194,6 +197,14 @@ impl Fuzzer {
 fn is_passable(planner: &Planner, point: Point) -> bool {
     let costs = planner.costs().unwrap();
     costs.geometry().cell_at(point).is_some_and(|cell| costs.is_passable(cell))
+}
+
+fn is_off_every_wall(planner: &Planner, point: Point) -> bool {
+    let costs = planner.costs().unwrap();
+    let (geometry, [x, y]) = (costs.geometry(), costs.geometry().to_grid(point));
+    let gap = |at: f64, cell: i32| ((at - f64::from(cell) - 0.5).abs() - 0.5).max(0.0) * geometry.resolution();
+    let mut walls = geometry.bounds().cells().filter(|cell| costs.cost(*cell) == LETHAL);
+    walls.all(|wall| gap(x, wall.x).hypot(gap(y, wall.y)) >= planner.params().robot_radius - 1e-6)
 }
 
 /// `GRIDWAY_FUZZ_SEEDS` sets the number of sequences.
