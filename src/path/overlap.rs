@@ -1,5 +1,7 @@
 //! How deep in contact a body is, and what becomes of it from one pose to the next.
 
+use rustc_hash::FxHashSet;
+
 use super::{BodyGauge, Contact, GridPoint, GridPose, cell_of, centre_of, to_world};
 use crate::map::{Cell, Point, Region, cells_along, wrapped};
 use crate::robot::{ConvexPiece, convex};
@@ -12,8 +14,9 @@ const LONGEST_STEP_IN_CONTACT: f64 = 3.0;
 const ROUNDING: f64 = 1e-5;
 
 /// What a body has in common with the obstacles.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Default)]
 struct Overlap {
+    cells: FxHashSet<Cell>,
     area: f64,
     /// The furthest that any square reaches in from the body's sides.
     depth: f64,
@@ -58,7 +61,12 @@ impl BodyGauge<'_> {
 
     fn overlaps_no_more(&self, pieces: &[ConvexPiece], from: &GridPose, to: &GridPose) -> bool {
         let [before, after] = [from, to].map(|pose| self.overlap(pieces, pose));
-        after.area <= before.area * (1.0 + ROUNDING) + ROUNDING && after.depth <= before.depth + ROUNDING
+        // Sliding along an obstacle meets more of it, but leaving one is no licence to touch another.
+        let was_in_contact =
+            |&cell: &Cell| Region::from(cell).grown(2).cells().any(|near| before.cells.contains(&near));
+        after.area <= before.area * (1.0 + ROUNDING) + ROUNDING
+            && after.depth <= before.depth + ROUNDING
+            && after.cells.difference(&before.cells).all(was_in_contact)
     }
 
     fn overlap(&self, pieces: &[ConvexPiece], pose: &GridPose) -> Overlap {
@@ -74,6 +82,7 @@ impl BodyGauge<'_> {
                 };
                 let depth = sides.iter().map(past_side).fold(f64::MAX, f64::min);
                 overlap.depth = overlap.depth.max(depth);
+                overlap.cells.extend((depth > ROUNDING).then_some(cell));
                 overlap.area += match depth {
                     ..=0.0 => 0.0,
                     1.5.. => 1.0,
