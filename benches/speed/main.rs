@@ -1,5 +1,6 @@
 //! The benchmark: `cargo bench -- [OPTIONS] [MAP]...`. It prints Markdown tables.
 
+mod bodies;
 mod changes;
 mod chart;
 mod cliffs;
@@ -54,6 +55,8 @@ struct Options {
 enum Part {
     Plans,
     Empty,
+    Bodies,
+    Bend,
     Batch,
     Costs,
     Clouds,
@@ -104,6 +107,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .map(|side| Workload::with_random_queries(format!("empty {side}"), square_map(side, |_| false)));
                 plans::fresh_plans("Plans on empty maps", &empty, &options);
             }
+            Part::Bodies => bodies::shaped_plans(&workloads, &options),
+            Part::Bend => bodies::tight_bend(&options),
             Part::Batch => plans::batch_command(&workloads),
             Part::Costs => changes::cost_updates(&workloads, &options),
             Part::Clouds => sensing::clouds_to_costs(&options),
