@@ -87,3 +87,15 @@ fn a_search_obeys_its_time_and_its_caller() {
     let plan = planner.plan_with(Request { start, goal, previous: None, keep_going: &mut || polls.next().is_some() });
     assert_eq!(plan.status, Status::Cancelled);
 }
+
+#[test]
+fn an_escape_does_not_trade_one_obstacle_for_another() {
+    // Its tail is in a wall, and the only way out leads onto a pole.
+    let map = floor(6.0, 4.0, |x, y| {
+        x < 2.0 || (y - 2.0).abs() > 0.3 || ((2.95..3.0).contains(&x) && (2.0..2.05).contains(&y))
+    });
+    let params = Params { footprint_padding: 0.0, ..cart(0.5, 0.5, 0.5) };
+    let planner = planner_on(map, params);
+    let poses = [at(2.44, 2.0), at(2.48, 2.0), at(2.52, 2.0)];
+    assert_eq!(planner.scene().unsafe_poses(None, &poses, 0).first(), Some(&1));
+}

@@ -153,7 +153,9 @@ pub fn check_drive(planner: &Planner, plan: &Plan, start: Pose, goal: Pose) -> R
         ensure(step.norm() + 1e-6 >= params.min_turning_radius * turn.abs(), "the turning radius")?;
         ensure(map.geometry().cell_at(to.position).is_some(), "on the map")?;
         let value = map.get(map.geometry().cell_at(to.position).unwrap());
-        ensure(params.allow_unknown || is_escaping || value != Some(-1), "out of unknown space")?;
+        // Inflated, it is the body's obstacle, and an origin outside the body may pass over it as over a wall.
+        let is_open = params.allow_unknown || params.inflate_unknown || value != Some(-1);
+        ensure(is_open || is_escaping, "out of unknown space")?;
         if step.norm() > 1e-6 {
             let new_gear = heading.dot(&step).signum();
             ensure(new_gear > 0.0 || params.allow_reverse || is_escaping, "forwards only")?;

@@ -99,7 +99,8 @@ fn random_drive(random: &mut Rng, params: &Params) -> Vec<Pose> {
         let gear = if params.allow_reverse && random.u8(..4) == 0 { -1.0 } else { 1.0 };
         let (side, radius) = (
             random.choice([-1.0, 0.0, 1.0]).unwrap(),
-            params.min_turning_radius + random.choice([0.0, 0.2, 1.0]).unwrap(),
+            // The planner's arcs are 0.2% wider than the least, so that their chords keep to it.
+            1.003 * params.min_turning_radius + random.choice([0.0, 0.2, 1.0]).unwrap(),
         );
         let length = if side == 0.0 { 0.02 } else { 0.02_f64.min(0.04 * radius) };
         let turn = if radius == 0.0 { 0.04 * side } else { side * length / radius };
