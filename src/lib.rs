@@ -18,6 +18,8 @@
 //! robot needs a new plan. The feature `ros` adds the ROS 2 node, and `nav2` its mode as Nav2's planner server; nothing
 //! else needs ROS.
 
+#![deny(missing_docs)]
+
 mod choices;
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::Error;
 use super::options::MapArg;
-use super::output::{Output, Progress, tell};
+use super::output::{Output, ProgressMeter, tell};
 use super::spreadsheet::{Sheet, metres, text};
 use crate::queries::{Query, QueryTable};
 use crate::{Params, Plan, Planner, Status};
@@ -99,7 +99,7 @@ fn plan_each(
     table: &QueryTable,
     mut print: impl FnMut(usize, Plan) -> io::Result<()>,
 ) -> io::Result<usize> {
-    let (mut progress, mut found) = (Progress::new(table.queries.len()), 0);
+    let (mut progress, mut found) = (ProgressMeter::new(table.queries.len()), 0);
     for (index, query) in table.queries.iter().enumerate() {
         let plan = planner.plan(query.start, query.goal);
         found += usize::from(plan.status == Status::Ok);

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Error;
 use super::options::{Ends, MapArg, parse_picture_path};
-use super::output::{Output, Progress, tell};
-use super::searched::Searched;
+use super::output::{Output, ProgressMeter, tell};
+use super::searched::SearchedArea;
 use crate::map::Cell;
 use crate::picture::{Picture, Subject};
 use crate::search::Algorithm;
@@ -33,7 +33,7 @@ impl Args {
     pub fn run(self, params: Params, out: &mut Output) -> Result<bool, Error> {
         let mut planner = self.map.planner(params.clone())?;
         let (start, waypoints) = (self.ends.start, [self.ends.goal.into()]);
-        let mut progress = Progress::new(Algorithm::ALL.len());
+        let mut progress = ProgressMeter::new(Algorithm::ALL.len());
         let (mut plans, mut panels) = (Vec::new(), Vec::new());
         for algorithm in Algorithm::ALL {
             let params = Params { algorithm, ..params.clone() };
@@ -42,7 +42,7 @@ impl Args {
                 continue;
             }
             planner.set_params(params);
-            let mut searched = Searched::default();
+            let mut searched = SearchedArea::default();
             let plan = planner.plan_traced(start, self.ends.goal, &mut |cell: Cell, _| {
                 self.image.iter().for_each(|_| searched.add(cell));
             });

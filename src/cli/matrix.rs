@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Error;
 use super::options::MapArg;
-use super::output::{Output, Progress, tell};
+use super::output::{Output, ProgressMeter, tell};
 use super::spreadsheet::{Sheet, metres, text};
 use crate::input::quoted;
 use crate::matrix::Matrix;
@@ -30,7 +30,7 @@ impl Args {
         let poses: Vec<_> = stations.iter().map(|station| station.pose).collect();
         let mut planner = self.map.planner(params)?;
         let count = stations.len();
-        let mut progress = Progress::new(count * count);
+        let mut progress = ProgressMeter::new(count * count);
         let matrix = Matrix::plan(&mut planner, &poses, &mut || progress.step(|| Ok(())).is_ok())?;
         drop(progress);
 

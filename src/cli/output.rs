@@ -81,13 +81,13 @@ pub(super) fn tell(line: Arguments) {
 }
 
 /// A progress bar on standard error, if that is a terminal, once a run has proved long.
-pub(super) struct Progress {
+pub(super) struct ProgressMeter {
     bar: ProgressBar,
     /// Until the bar is shown.
     due: Option<Instant>,
 }
 
-impl Progress {
+impl ProgressMeter {
     pub fn new(steps: usize) -> Self {
         let bar = ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden());
         bar.set_style(
@@ -106,7 +106,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressMeter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Error;
 use super::options::{Ends, MapArg, parse_picture_path, parse_waypoint};
 use super::output::{Output, fallbacks};
-use super::searched::Searched;
+use super::searched::SearchedArea;
 use crate::explain::{self, Explanation};
 use crate::map::{self, Cell};
 use crate::picture::{Picture, Subject};
@@ -51,7 +51,7 @@ struct Expansion {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct PlanReport<'a> {
     #[serde(flatten)]
     plan: &'a Plan,
     #[serde(flatten)]
@@ -70,7 +70,7 @@ impl Args {
         let waypoints: Vec<_> = self.via.iter().copied().chain([goal.into()]).collect();
         // Kept until the search ends, so that a slow reader cannot use up the planning time.
         let mut trace = self.trace.then(Vec::new);
-        let mut expanded = Searched::default();
+        let mut expanded = SearchedArea::default();
         let is_round = planner.params().robot().is_free_disc();
         let shows_search = self.image.is_some() && self.via.is_empty() && is_round;
         let plan = if self.trace || (shows_search && !planner.runs_tiled()) {
@@ -89,13 +89,13 @@ impl Args {
             let subject = Subject { searched, explanation, crop: self.crop, ..Subject::new(&plan, start, &waypoints) };
             Picture::draw(planner.scene(), &subject).map_or(Ok(()), |picture| picture.save(path))?;
         }
-        let report = Report { plan: &plan, explanation, trace };
+        let report = PlanReport { plan: &plan, explanation, trace };
         if out.is_json { out.json_line(&report) } else { report.print(out) }?;
         Ok(plan.status == Status::Ok)
     }
 }
 
-impl Report<'_> {
+impl PlanReport<'_> {
     fn print(&self, out: &mut Output) -> io::Result<()> {
         for Expansion { cell: [x, y], f, g, h } in self.trace.iter().flatten() {
             writeln!(out, "expand ({x}, {y})  f={f:.4}  g={g:.4}  h={h:.4}")?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Error;
-use super::output::{Output, Progress};
+use super::output::{Output, ProgressMeter};
 use crate::queries::{Scenario, ScenarioFile};
 use crate::{Params, Plan, Planner, Status};
 
@@ -27,7 +27,7 @@ pub(super) struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Report {
+struct ScenarioReport {
     scenarios: usize,
     matched: usize,
     mismatches: Vec<Mismatch>,
@@ -50,8 +50,8 @@ impl Args {
         let mut planner = Planner::new(ScenarioFile::point_robot(params));
         planner.set_map(map);
         let chosen = scenarios.iter().step_by(self.every.get());
-        let mut progress = Progress::new(chosen.len());
-        let mut report = Report::default();
+        let mut progress = ProgressMeter::new(chosen.len());
+        let mut report = ScenarioReport::default();
         for scenario in chosen {
             report.add(scenario, &planner.plan(scenario.query.start, scenario.query.goal));
             progress.step(|| Ok(()))?;
@@ -62,7 +62,7 @@ impl Args {
     }
 }
 
-impl Report {
+impl ScenarioReport {
     fn add(&mut self, scenario: &Scenario, plan: &Plan) {
         let published = scenario.length;
         let grid_cost = (plan.status == Status::Ok).then_some(plan.grid_cost);

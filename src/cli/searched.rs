@@ -6,12 +6,12 @@ use crate::map::{Cell, Region};
 
 /// One bit a cell, however often a search comes back to it.
 #[derive(Default)]
-pub(super) struct Searched {
+pub(super) struct SearchedArea {
     /// By the first cell of each run of 64 along a row.
     words: FxHashMap<Cell, u64>,
 }
 
-impl Searched {
+impl SearchedArea {
     pub fn add(&mut self, cell: Cell) {
         *self.words.entry(Cell::new(cell.x & !63, cell.y)).or_default() |= 1 << (cell.x & 63);
     }

@@ -16,14 +16,14 @@ const MAX_ENTRIES: usize = 100_000;
 
 /// What stands under one `ros__parameters`.
 #[derive(Clone, Debug)]
-pub(super) struct Block {
+pub(super) struct NodeBlock {
     /// The node's full name, which may hold the wildcards `*` and `**`.
     pub pattern: String,
     /// Nested keys are joined by dots.
     pub entries: Vec<(String, Yaml)>,
 }
 
-impl Block {
+impl NodeBlock {
     /// Whether it ends in a wildcard, and so serves other kinds of node too.
     pub fn is_shared(&self) -> bool {
         self.pattern.ends_with('*')
@@ -50,7 +50,7 @@ impl Block {
 /// A file's blocks, in the order in which rcl applies them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Blocks {
-    pub all: Vec<Block>,
+    pub all: Vec<NodeBlock>,
     /// What is wrong with the first thing that stands outside any block.
     pub stray: Option<String>,
     entry_count: usize,
@@ -73,7 +73,7 @@ impl Blocks {
     ///
     /// They are those that rcl picks. A node that no block names also takes the one for its name outside any
     /// namespace, as under Nav2's bringup: a large robot must not lose its size when it is given a namespace.
-    pub fn for_node(&self, namespace: &str, name: &str) -> Vec<&Block> {
+    pub fn for_node(&self, namespace: &str, name: &str) -> Vec<&NodeBlock> {
         let node = format!("{namespace}{name}");
         let picked = || self.all.iter().filter(|block| block.matches(&node));
         if picked().any(|block| !block.is_shared()) {
@@ -110,7 +110,7 @@ impl Blocks {
                 Yaml::Map(nested) => {
                     let mut entries = Vec::new();
                     self.flatten("", nested, &mut entries)?;
-                    self.all.push(Block { pattern: name.to_owned(), entries });
+                    self.all.push(NodeBlock { pattern: name.to_owned(), entries });
                 }
                 Yaml::Empty => {}
                 _ => return Err(format!("in {name}: {BLOCK_KEY} must hold lines of `name: value`, not {value}")),

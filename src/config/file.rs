@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Blocks, NodeBlock};
 use super::name::Name;
 use super::nav2::{self, Translation, Verdict};
 use super::substitution::Substitutions;
@@ -190,7 +190,7 @@ impl ParamFile {
     }
 
     /// `planner` and `planner_server` are one program, so each takes the other's block if it has none of its own.
-    fn blocks_for(&self, node: &str) -> Vec<&Block> {
+    fn blocks_for(&self, node: &str) -> Vec<&NodeBlock> {
         let (namespace, name) = split(node);
         let own = self.blocks.for_node(namespace, name);
         let others = match name {
@@ -199,7 +199,7 @@ impl ParamFile {
             _ => Vec::new(),
         };
         // A block of Nav2's own planner server is not gridway's.
-        let names_it = |blocks: &[&Block]| blocks.iter().any(|block| !block.is_shared() && !nav2::owns(block));
+        let names_it = |blocks: &[&NodeBlock]| blocks.iter().any(|block| !block.is_shared() && !nav2::owns(block));
         if !names_it(&own) && names_it(&others) { others } else { own }
     }
 
@@ -227,15 +227,15 @@ fn is_size(name: &str) -> bool {
     matches!(name, "robot_radius" | "footprint")
 }
 
-fn sets_size(block: &Block) -> bool {
+fn sets_size(block: &NodeBlock) -> bool {
     block.entries.iter().any(|(name, _)| is_size(name))
 }
 
-fn is_gridways(block: &Block) -> bool {
+fn is_gridways(block: &NodeBlock) -> bool {
     block.entries.iter().all(|(name, _)| name == USE_SIM_TIME || Name::parse(name).is_ok())
 }
 
-fn add(block: &Block, substitutions: Substitutions, settings: &mut Settings) -> Result<(), String> {
+fn add(block: &NodeBlock, substitutions: Substitutions, settings: &mut Settings) -> Result<(), String> {
     for (name, value) in &block.entries {
         match Name::parse(name) {
             Ok(parsed) => settings.values.push((name.clone(), read_value(parsed, value, substitutions)?)),

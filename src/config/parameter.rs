@@ -27,9 +27,9 @@ macro_rules! row {
             name: stringify!($name),
             description: $description.trim_ascii(),
             range: row!(@range $($least $most)?),
-            choices: <$field as super::value::Field>::CHOICES,
-            get: |owner| super::value::Field::to_value(&owner.$name),
-            set: |owner, value| super::value::Field::from_value(value).map(|value| owner.$name = value),
+            choices: <$field as super::value::ParamField>::CHOICES,
+            get: |owner| super::value::ParamField::to_value(&owner.$name),
+            set: |owner, value| super::value::ParamField::from_value(value).map(|value| owner.$name = value),
         }
     };
 }

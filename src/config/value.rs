@@ -67,7 +67,7 @@ macro_rules! value_from {
 value_from!(bool => Bool, i64 => Integer, f64 => Float, String => Text, &str => Text);
 
 /// A type that a field of `Params` may have.
-pub(super) trait Field: Sized {
+pub(super) trait ParamField: Sized {
     const CHOICES: &'static [&'static str] = &[];
 
     fn to_value(&self) -> Value;
@@ -76,7 +76,7 @@ pub(super) trait Field: Sized {
     fn from_value(value: &Value) -> Result<Self, String>;
 }
 
-impl Field for f64 {
+impl ParamField for f64 {
     fn to_value(&self) -> Value {
         Value::Float(*self)
     }
@@ -87,7 +87,7 @@ impl Field for f64 {
 }
 
 /// An occupancy.
-impl Field for i8 {
+impl ParamField for i8 {
     fn to_value(&self) -> Value {
         Value::Integer((*self).into())
     }
@@ -99,7 +99,7 @@ impl Field for i8 {
 }
 
 /// A count.
-impl Field for usize {
+impl ParamField for usize {
     fn to_value(&self) -> Value {
         Value::Integer(i64::try_from(*self).unwrap_or(i64::MAX))
     }
@@ -110,7 +110,7 @@ impl Field for usize {
     }
 }
 
-impl Field for bool {
+impl ParamField for bool {
     fn to_value(&self) -> Value {
         Value::Bool(*self)
     }
@@ -124,7 +124,7 @@ impl Field for bool {
     }
 }
 
-impl Field for String {
+impl ParamField for String {
     fn to_value(&self) -> Value {
         Value::Text(self.clone())
     }
@@ -140,7 +140,7 @@ impl Field for String {
 
 macro_rules! polygon_fields {
     ($($polygon:ty),*) => {$(
-        impl Field for $polygon {
+        impl ParamField for $polygon {
             fn to_value(&self) -> Value {
                 Value::Text(self.to_string())
             }
@@ -163,7 +163,7 @@ fn in_json(text: String) -> String {
     corners.map_or(text, |corners: Vec<_>| format!("{corners:?}"))
 }
 
-impl Field for Connectivity {
+impl ParamField for Connectivity {
     const CHOICES: &'static [&'static str] = Self::NAMES;
 
     fn to_value(&self) -> Value {
@@ -177,7 +177,7 @@ impl Field for Connectivity {
 
 macro_rules! named_fields {
     ($($choice:ty),*) => {$(
-        impl Field for $choice {
+        impl ParamField for $choice {
             const CHOICES: &'static [&'static str] = Self::NAMES;
 
             fn to_value(&self) -> Value {

@@ -25,7 +25,7 @@ use serde::{Serialize, Serializer};
 use crate::choices::choices;
 use crate::map::{Point, Pose};
 use crate::{Journey, Params, Planner, Status, Waypoint};
-use probe::{Interrupted, Probe};
+use probe::{Experiment, Interrupted};
 
 choices! {
     /// What stands between the start and the goal.
@@ -76,7 +76,7 @@ pub fn why_no_path(
 ) -> Option<Explanation> {
     let params = planner.scene().profile_params(profile)?;
     planner.map()?;
-    let mut probe = Probe { planner: planner.fork(), start, goal, keep_going };
+    let mut probe = Experiment { planner: planner.fork(), start, goal, keep_going };
     let widest = widest::route(&mut probe, params).ok()?;
     let (cause, obstruction) = find_cause(&mut probe, planner, profile, params).ok()?;
     let (bottleneck, largest_radius) = widest.map_or((None, None), |route| (route.neck, Some(route.radius)));
@@ -102,7 +102,7 @@ pub fn why_not_through(
 
 /// Takes away one kind of obstacle after another, the most fleeting first, until the robot itself gets through.
 fn find_cause(
-    probe: &mut Probe,
+    probe: &mut Experiment,
     original: &Planner,
     profile: Option<&str>,
     params: &Params,

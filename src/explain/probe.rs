@@ -5,14 +5,14 @@ use crate::{Params, Planner, Request, Status};
 
 pub(super) struct Interrupted;
 
-pub(super) struct Probe<'a> {
+pub(super) struct Experiment<'a> {
     pub planner: Planner,
     pub start: Pose,
     pub goal: Pose,
     pub keep_going: &'a mut dyn FnMut() -> bool,
 }
 
-impl Probe<'_> {
+impl Experiment<'_> {
     /// The path with these parameters, if there is one.
     pub fn path(&mut self, params: &Params) -> Result<Option<Vec<Pose>>, Interrupted> {
         if !(self.keep_going)() {

@@ -1,7 +1,7 @@
 //! The widest route between two poses, by bisection on a round robot's radius.
 
 use super::middle_of_first_run;
-use super::probe::{Interrupted, Probe};
+use super::probe::{Experiment, Interrupted};
 use crate::cost::{CostGrid, MAX_PASSABLE};
 use crate::map::{OCCUPIED, OccupancyMap, Point, Pose};
 use crate::{Params, Planner};
@@ -17,7 +17,7 @@ pub(super) struct WidestRoute {
 }
 
 /// `None` if not even a point can get through.
-pub(super) fn route(probe: &mut Probe, params: &Params) -> Result<Option<WidestRoute>, Interrupted> {
+pub(super) fn route(probe: &mut Experiment, params: &Params) -> Result<Option<WidestRoute>, Interrupted> {
     let Some(mut poses) = probe.path(&round_robot(params, 0))? else { return Ok(None) };
     let mut passes = 0;
     // A round robot is known to fail at its own radius. One with a shape or a turning radius may fail for those.
@@ -92,7 +92,7 @@ fn neck(
     let (Ok(map), Some(&start), Some(&goal)) = (map, start, route.last()) else { return Ok(None) };
 
     let params = Params { cost_weight: 100.0, ..round_robot(&Params::default(), 0) };
-    let mut probe = Probe { planner: Planner::new(params.clone()), start, goal, keep_going };
+    let mut probe = Experiment { planner: Planner::new(params.clone()), start, goal, keep_going };
     probe.planner.set_map(map);
     let poses = probe.path(&params)?.unwrap_or_default();
     let tight: Vec<_> = (0..poses.len()).filter(|&index| !is_on(failing, &poses[index])).collect();

@@ -25,16 +25,19 @@ pub type Point = Point2<f64>;
 /// A position and a heading in the map's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
+    /// In metres.
     pub position: Point,
     /// Radians, anticlockwise from the x axis.
     pub yaw: f64,
 }
 
 impl Pose {
+    /// From metres and radians.
     pub fn new(x: f64, y: f64, yaw: f64) -> Self {
         Self { position: Point::new(x, y), yaw }
     }
 
+    /// Whether no part is NaN or infinite.
     pub fn is_finite(&self) -> bool {
         self.position.iter().all(|value| value.is_finite()) && self.yaw.is_finite()
     }
@@ -57,16 +60,20 @@ impl fmt::Display for Pose {
 /// A column and a row of a grid. Row 0 is at the origin, which is the bottom of a map's image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Cell {
+    /// The column.
     pub x: i32,
+    /// The row.
     pub y: i32,
 }
 
 impl Cell {
+    /// From its column and row.
     #[inline]
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
 
+    /// The cell so many columns and rows away.
     #[inline]
     pub const fn offset(self, dx: i32, dy: i32) -> Self {
         Self::new(self.x + dx, self.y + dy)
@@ -76,35 +83,44 @@ impl Cell {
 /// A rectangle of cells, from `min` up to but not including `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
+    /// Its first column and row.
     pub min: Cell,
+    /// One past its last column and row.
     pub end: Cell,
 }
 
 impl Region {
+    /// From its first cell and its size.
     pub fn new(min: Cell, width: i32, height: i32) -> Self {
         Self { min, end: min.offset(width, height) }
     }
 
+    /// Whether it holds no cell.
     pub fn is_empty(&self) -> bool {
         self.end.x <= self.min.x || self.end.y <= self.min.y
     }
 
+    /// In cells.
     pub fn width(&self) -> usize {
         self.columns().len()
     }
 
+    /// In cells.
     pub fn height(&self) -> usize {
         self.rows().len()
     }
 
+    /// Its cells' `x`.
     pub fn columns(&self) -> Range<i32> {
         self.min.x..self.end.x
     }
 
+    /// Its cells' `y`.
     pub fn rows(&self) -> Range<i32> {
         self.min.y..self.end.y
     }
 
+    /// Whether a cell is one of its own.
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
         self.columns().contains(&cell.x) && self.rows().contains(&cell.y)
@@ -115,10 +131,12 @@ impl Region {
         self.rows().flat_map(move |y| self.columns().map(move |x| Cell::new(x, y)))
     }
 
+    /// With `margin` more cells on every side.
     pub fn grown(self, margin: i32) -> Self {
         Self { min: self.min.offset(-margin, -margin), end: self.end.offset(margin, margin) }
     }
 
+    /// The cells that are in both.
     pub fn intersection(self, other: Self) -> Self {
         Self {
             min: Cell::new(self.min.x.max(other.min.x), self.min.y.max(other.min.y)),
@@ -179,16 +197,19 @@ impl Geometry {
         Ok(Self { width: width as usize, height: height as usize, resolution, origin, grid_to_world })
     }
 
+    /// In cells.
     #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
+    /// In cells.
     #[inline]
     pub fn height(&self) -> usize {
         self.height
     }
 
+    /// The width times the height.
     pub fn cell_count(&self) -> usize {
         self.width * self.height
     }
@@ -204,11 +225,13 @@ impl Geometry {
         self.origin
     }
 
+    /// All its cells.
     #[inline]
     pub fn bounds(&self) -> Region {
         Region::new(Cell::new(0, 0), self.width as i32, self.height as i32)
     }
 
+    /// Whether a cell is on the map.
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
         (cell.x as u32 as usize) < self.width && (cell.y as u32 as usize) < self.height
@@ -235,6 +258,7 @@ impl Geometry {
         (x >= 0.0 && y >= 0.0 && self.contains(cell)).then_some(cell)
     }
 
+    /// The middle of a cell, in the world.
     pub fn centre(&self, cell: Cell) -> Point {
         self.to_world([f64::from(cell.x) + 0.5, f64::from(cell.y) + 0.5])
     }

@@ -11,7 +11,7 @@ const UNKNOWN_GREY: u8 = 205;
 
 pub(super) fn load(path: &Path) -> Result<OccupancyMap, FileError> {
     parse_file(path, yaml::LIMIT_MIB, |text| {
-        let description = Description::parse(text)?;
+        let description = MapDescription::parse(text)?;
         let image = description.image_beside(&expand_home(path));
         let occupancy = std::array::from_fn(|grey| description.occupancy(grey as u8));
         let transparent = (description.mode != Mode::Raw).then_some(UNKNOWN);
@@ -27,7 +27,7 @@ enum Mode {
     Raw,
 }
 
-struct Description {
+struct MapDescription {
     image: String,
     resolution: f64,
     origin: Pose,
@@ -37,7 +37,7 @@ struct Description {
     occupied_thresh: f64,
 }
 
-impl Description {
+impl MapDescription {
     fn parse(text: &str) -> Result<Self, String> {
         let Yaml::Map(entries) = Yaml::parse(text)? else {
             return Err("a map's YAML needs the lines `image: ...`, `resolution: ...` and `origin: ...`".into());

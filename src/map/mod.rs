@@ -20,8 +20,9 @@ pub(crate) use line::nearest_part;
 pub use occupancy::{OCCUPIED, OccupancyMap, Patch, UNKNOWN};
 pub use outline::Outline;
 
-/// Why a map, a patch or a scan was refused.
+/// Why a map or a patch was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum MapError {
     #[error("the size {width} x {height} holds no cells")]
     Empty { width: u64, height: u64 },
@@ -39,6 +40,4 @@ pub enum MapError {
     PatchOutside { x: i32, y: i32, width: u32, height: u32, map_width: usize, map_height: usize },
     #[error("there is no map to patch yet")]
     NoMap,
-    #[error("the scan's {0}")]
-    Scan(&'static str),
 }

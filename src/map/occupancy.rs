@@ -17,23 +17,31 @@ pub struct OccupancyMap {
 /// New row-major values for the rectangle of a map whose lowest cell is (`x`, `y`).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Patch {
+    /// The column of its first cell.
     pub x: i32,
+    /// The row of its first cell.
     pub y: i32,
+    /// In cells.
     pub width: u32,
+    /// In cells.
     pub height: u32,
+    /// Occupancy, row by row.
     pub data: Vec<i8>,
 }
 
 impl OccupancyMap {
+    /// Refuses `data` that has not one value for each cell.
     pub fn new(geometry: Geometry, data: Vec<i8>) -> Result<Self, MapError> {
         check_length(geometry.width() as u64, geometry.height() as u64, &data)?;
         Ok(Self { geometry, data })
     }
 
+    /// Its size and place.
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }
 
+    /// Occupancy, row by row from the origin.
     pub fn data(&self) -> &[i8] {
         &self.data
     }

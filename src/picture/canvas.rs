@@ -11,12 +11,12 @@ const SIDES: std::ops::RangeInclusive<u32> = 16..=8000;
 
 /// A rectangle in the map's frame, in metres.
 #[derive(Clone, Copy)]
-pub(super) struct View {
+pub(super) struct Viewport {
     pub min: Point,
     pub max: Point,
 }
 
-impl View {
+impl Viewport {
     pub fn of_map(geometry: &Geometry) -> Self {
         let [width, height] = [geometry.width() as f64, geometry.height() as f64];
         let corners = [[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]];
@@ -38,7 +38,7 @@ impl View {
 }
 
 pub(super) struct Canvas {
-    pub view: View,
+    pub view: Viewport,
     /// Pixels a metre.
     pub scale: f64,
     pub image: RgbImage,
@@ -48,7 +48,7 @@ pub(super) struct Canvas {
 
 impl Canvas {
     /// At most `side` pixels along the longer side, and a whole number of them to a cell where that is over one.
-    pub fn new(view: View, resolution: f64, side: u32) -> Self {
+    pub fn new(view: Viewport, resolution: f64, side: u32) -> Self {
         let size = view.max - view.min;
         let fit = f64::from(side.clamp(*SIDES.start(), *SIDES.end())) * resolution / size.max();
         let scale = if fit < 1.0 { fit } else { (fit + 1e-6).floor() } / resolution;

@@ -1,7 +1,7 @@
 //! What lies under the path: walls, zones, marks, costs, and the area searched or reachable.
 
 use super::Subject;
-use super::canvas::{Canvas, View};
+use super::canvas::{Canvas, Viewport};
 use super::palette::{PAPER, Shown, blend};
 use crate::Status;
 use crate::cost::{MAX_PASSABLE, Terrain};
@@ -65,7 +65,7 @@ fn cells_under(canvas: &Canvas, geometry: &Geometry, x: u32, y: u32) -> Region {
     let offsets: &[[f64; 2]] =
         if is_shrunk { &[[0.001; 2], [0.999; 2], [0.001, 0.999], [0.999, 0.001]] } else { &[[0.5; 2]] };
     let corners = offsets.iter().map(|[dx, dy]| canvas.to_world(f64::from(x) + dx, f64::from(y) + dy));
-    let View { min, max } = View::hull(corners.map(|corner| geometry.to_grid(corner).into()));
+    let Viewport { min, max } = Viewport::hull(corners.map(|corner| geometry.to_grid(corner).into()));
     let cell = |point: Point| Cell::new(point.x.floor() as i32, point.y.floor() as i32);
     Region { min: cell(min), end: cell(max).offset(1, 1) }.intersection(geometry.bounds())
 }

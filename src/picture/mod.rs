@@ -28,7 +28,7 @@ use crate::explain::Explanation;
 use crate::input::{FileError, expand_home};
 use crate::map::{Point, Pose, Region};
 use crate::{Plan, Scene, Status, Waypoint};
-use canvas::{Canvas, View};
+use canvas::{Canvas, Viewport};
 
 /// What to draw on the world.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Picture {
         let profile = subject.plan.profile.as_deref();
         let (terrain, params) = (scene.terrain(profile)?, scene.profile_params(profile)?);
         let robot = params.robot();
-        let mut view = View::of_map(terrain.geometry());
+        let mut view = Viewport::of_map(terrain.geometry());
         if subject.crop {
             view = view.around(subject.places(), 1.0 + robot.shape.circumscribed_radius());
         }

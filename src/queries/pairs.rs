@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use super::Query;
-use super::table::{self, Column, Kind, Row};
+use super::table::{self, Column, ColumnKind, TableRow};
 use crate::input::FileError;
 use crate::map::Pose;
 
 const COLUMNS: [Column; 6] = [
-    Column("start_x", Kind::Metres),
-    Column("start_y", Kind::Metres),
-    Column("goal_x", Kind::Metres),
-    Column("goal_y", Kind::Metres),
-    Column("start_yaw", Kind::Heading),
-    Column("goal_yaw", Kind::Heading),
+    Column("start_x", ColumnKind::Metres),
+    Column("start_y", ColumnKind::Metres),
+    Column("goal_x", ColumnKind::Metres),
+    Column("goal_y", ColumnKind::Metres),
+    Column("start_yaw", ColumnKind::Heading),
+    Column("goal_yaw", ColumnKind::Heading),
 ];
 
 /// Reads the columns `start_x`, `start_y`, `goal_x` and `goal_y` of a table, found by their names in its header, and
@@ -46,7 +46,7 @@ impl QueryTable {
     /// As [`read_table`].
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let mut whole = Self::default();
-        let titles = table::read(path, &COLUMNS, |row: Row<6>| {
+        let titles = table::read(path, &COLUMNS, |row: TableRow<6>| {
             let [x, y, goal_x, goal_y, yaw, goal_yaw] = row.numbers;
             let (start, goal) = (Pose::new(x, y, yaw), Pose::new(goal_x, goal_y, goal_yaw));
             whole.queries.push(Query { line: row.line, start, goal });

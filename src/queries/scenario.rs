@@ -31,7 +31,7 @@ impl ScenarioFile {
         parse_file(path, LIMIT_MIB, |text| {
             let rows = numbered_lines(text)
                 .filter(|(_, line)| !line.starts_with('#') && !line.to_lowercase().starts_with("version"));
-            let mut rows = rows.map(|(number, line)| Row::split(number, line)).peekable();
+            let mut rows = rows.map(|(number, line)| ScenarioRow::split(number, line)).peekable();
             let name = rows.peek().ok_or("the file holds no scenarios")?.as_ref()?.map_name;
             let beside = path.with_file_name(name.rsplit(['/', '\\']).next().unwrap_or_default());
             let map = map::load(&beside).map_err(|error| format!("its map {error}"))?;
@@ -56,14 +56,14 @@ impl ScenarioFile {
 
 const NUMBERS: [&str; 7] = ["width", "height", "start x", "start y", "goal x", "goal y", "length"];
 
-struct Row<'a> {
+struct ScenarioRow<'a> {
     line: usize,
     map_name: &'a str,
     /// In the order of [`NUMBERS`].
     numbers: [f64; 7],
 }
 
-impl<'a> Row<'a> {
+impl<'a> ScenarioRow<'a> {
     /// Works from both ends, because the map's name may hold spaces.
     fn split(line: usize, text: &'a str) -> Result<Self, String> {
         let too_short = || format!("line {line}: expected bucket, map, {}; not {}", NUMBERS.join(", "), quoted(text));

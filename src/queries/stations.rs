@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::table::{self, Column, Kind};
+use super::table::{self, Column, ColumnKind};
 use crate::input::{FileError, quoted};
 use crate::map::Pose;
 
-const COLUMNS: [Column; 4] =
-    [Column("name", Kind::Text), Column("x", Kind::Metres), Column("y", Kind::Metres), Column("yaw", Kind::Heading)];
+const COLUMNS: [Column; 4] = [
+    Column("name", ColumnKind::Text),
+    Column("x", ColumnKind::Metres),
+    Column("y", ColumnKind::Metres),
+    Column("yaw", ColumnKind::Heading),
+];
 
 /// A named place.
 #[derive(Clone, Debug, PartialEq)]

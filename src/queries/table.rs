@@ -16,10 +16,10 @@ const MAX_TITLE_ROWS: usize = 100;
 const MAX_COLUMNS: usize = 16_384;
 
 /// A column to look for, by its name.
-pub(super) struct Column(pub &'static str, pub Kind);
+pub(super) struct Column(pub &'static str, pub ColumnKind);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ColumnKind {
     Text,
     Metres,
     /// Radians, or degrees if the title says so. The column, or any field of it, may be left out.
@@ -27,7 +27,7 @@ pub(super) enum Kind {
 }
 
 /// One row under the header.
-pub(super) struct Row<'a, const N: usize> {
+pub(super) struct TableRow<'a, const N: usize> {
     pub line: usize,
     /// For each column; 0 for text, and for a heading that is left out.
     pub numbers: [f64; N],
@@ -35,7 +35,7 @@ pub(super) struct Row<'a, const N: usize> {
     header: &'a Header<N>,
 }
 
-impl<const N: usize> Row<'_, N> {
+impl<const N: usize> TableRow<'_, N> {
     pub fn text(&self, column: usize) -> &str {
         self.header.field(self.fields, column).unwrap_or_default()
     }
@@ -50,7 +50,7 @@ impl<const N: usize> Row<'_, N> {
 pub(super) fn read<const N: usize>(
     path: &Path,
     columns: &'static [Column; N],
-    mut take: impl FnMut(Row<N>) -> Result<(), String>,
+    mut take: impl FnMut(TableRow<N>) -> Result<(), String>,
 ) -> Result<Vec<String>, FileError> {
     parse_file_or_stdin(path, LIMIT_MIB, |text| {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");
@@ -60,7 +60,7 @@ pub(super) fn read<const N: usize>(
             rows(text, header.delimiter).filter(|(line, row)| *line > header.line && header.is_data(row))
         {
             let numbers = header.numbers(line, &fields, &mut notation);
-            let taken = numbers.and_then(|numbers| take(Row { line, numbers, fields: &fields, header: &header }));
+            let taken = numbers.and_then(|numbers| take(TableRow { line, numbers, fields: &fields, header: &header }));
             taken.map_err(|cause| format!("line {line}: {cause}"))?;
         }
         notation.check()?;
@@ -99,7 +99,8 @@ struct Header<const N: usize> {
 impl<const N: usize> Header<N> {
     fn find(text: &str, columns: &'static [Column; N]) -> Result<Self, String> {
         let absent = |found: &[Vec<usize>; N]| -> Vec<&str> {
-            let absent = columns.iter().zip(found).filter(|(column, at)| at.is_empty() && column.1 != Kind::Heading);
+            let absent =
+                columns.iter().zip(found).filter(|(column, at)| at.is_empty() && column.1 != ColumnKind::Heading);
             absent.map(|(column, _)| column.0).collect()
         };
         let mut missing = absent(&[const { Vec::new() }; N]);
@@ -138,7 +139,7 @@ impl<const N: usize> Header<N> {
 
     /// False for a comment, and for the header again where tables were joined.
     fn is_data(&self, row: &StringRecord) -> bool {
-        let of_metres = || (0..N).filter(|&column| self.columns[column].1 == Kind::Metres);
+        let of_metres = || (0..N).filter(|&column| self.columns[column].1 == ColumnKind::Metres);
         // A spreadsheet's `#N/A` and a label such as `#2` begin no comment.
         let is_comment = row.get(0).and_then(|first| first.strip_prefix('#')).is_some_and(|rest| {
             let is_error = rest.starts_with(|next: char| next.is_uppercase() || next == '#');
@@ -151,7 +152,7 @@ impl<const N: usize> Header<N> {
 
     fn numbers(&self, line: usize, row: &StringRecord, notation: &mut Notation) -> Result<[f64; N], String> {
         // Unquoted decimal commas in a table of commas would shift the columns unnoticed, as would a space in a name.
-        let may_shift = self.delimiter == b',' || self.columns.iter().any(|column| column.1 == Kind::Text);
+        let may_shift = self.delimiter == b',' || self.columns.iter().any(|column| column.1 == ColumnKind::Text);
         if may_shift && row.iter().skip(self.titles.len()).any(|field| !field.is_empty()) {
             return Err(format!("the row has {} columns, but the header has {}", row.len(), self.titles.len()));
         }
@@ -160,19 +161,19 @@ impl<const N: usize> Header<N> {
             let field = self.field(row, index).unwrap_or_default();
             let refusal = |unit| format!("{name} must be a number of {unit}, not {}", quoted(field));
             numbers[index] = match kind {
-                Kind::Metres => notation.read(line, field).ok_or_else(|| refusal("metres"))?,
-                Kind::Heading
+                ColumnKind::Metres => notation.read(line, field).ok_or_else(|| refusal("metres"))?,
+                ColumnKind::Heading
                     if !field.is_empty() && is_in_degrees(self.field(&self.titles, index).unwrap_or_default()) =>
                 {
                     notation.read(line, field.trim_end_matches('°')).ok_or_else(|| refusal("degrees"))?.to_radians()
                 }
-                Kind::Heading if !field.is_empty() => {
+                ColumnKind::Heading if !field.is_empty() => {
                     let radians = notation.read(line, field).filter(|yaw| yaw.abs() < TAU + 0.1);
                     radians.ok_or_else(|| {
                         format!("{}; for degrees, call it {name}_deg", refusal("radians within a turn"))
                     })?
                 }
-                Kind::Heading | Kind::Text => 0.0,
+                ColumnKind::Heading | ColumnKind::Text => 0.0,
             };
         }
         Ok(numbers)
@@ -184,9 +185,9 @@ impl Column {
     fn find_among(&self, titles: &StringRecord) -> Vec<usize> {
         let Self(name, kind) = *self;
         let (names, units): (Vec<_>, &[&str]) = match kind {
-            Kind::Text => (vec![name.to_owned()], &[""]),
-            Kind::Metres => (vec![name.to_owned()], &["", "m"]),
-            Kind::Heading => {
+            ColumnKind::Text => (vec![name.to_owned()], &[""]),
+            ColumnKind::Metres => (vec![name.to_owned()], &["", "m"]),
+            ColumnKind::Heading => {
                 let names = ["yaw", "theta", "heading"].map(|word| name.replace("yaw", word));
                 (names.into(), &["", "rad", "radians", "deg", "degrees"])
             }

@@ -29,13 +29,13 @@ pub(super) struct Layer {
     pub is_filter: bool,
 }
 
-pub(super) struct Layers {
+pub(super) struct CostmapLayers {
     /// The names of those whose settings gridway read.
     pub in_use: Vec<String>,
     pub costmap_node: Option<CostmapNode>,
 }
 
-pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> Result<Layers, String> {
+pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> Result<CostmapLayers, String> {
     let layers = list(costmap, draft)?;
     let has = |kind| layers.iter().any(|layer| layer.kind == kind);
     let costmap_node = CostmapNode::if_needed(costmap, &layers, draft)?;
@@ -71,7 +71,7 @@ pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> R
             format!("{cause}: Nav2 plans through gaps that it does not fit, and gridway does not"),
         );
     }
-    Ok(Layers { in_use, costmap_node })
+    Ok(CostmapLayers { in_use, costmap_node })
 }
 
 /// The layers and filters that are in use.

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 pub use costmap_node::CostmapNode;
 
-use super::blocks::{self, Block, Blocks};
+use super::blocks::{self, Blocks, NodeBlock};
 use super::file::read_value;
 use super::name::{Name, sensor_prefix};
 use super::substitution::Substitutions;
@@ -132,7 +132,7 @@ impl Draft {
 }
 
 /// Whether a block is written for Nav2's global costmap or its planner server.
-pub(super) fn owns(block: &Block) -> bool {
+pub(super) fn owns(block: &NodeBlock) -> bool {
     let is_nav2s = |name: &str| {
         matches!(name, "planner_plugins" | "expected_planner_frequency" | "GridBased.plugin")
             || name.starts_with(OWN_PREFIX)

@@ -120,8 +120,8 @@ fn read_lattice(
 ) -> Result<(), String> {
     let name = format!("{id}.lattice_filepath");
     let path = server.text(&name, "sample_primitives/5cm_resolution/0.5m_turning_radius/ackermann/output.json")?;
-    match Lattice::read(&path).or_else(|cause| Lattice::of_sample(&path).ok_or(cause)) {
-        Ok(Lattice { motion_model, turning_radius }) => {
+    match LatticeFile::read(&path).or_else(|cause| LatticeFile::of_sample(&path).ok_or(cause)) {
+        Ok(LatticeFile { motion_model, turning_radius }) => {
             values.insert("min_turning_radius", if motion_model == "ackermann" { turning_radius } else { 0.0 }.into());
             if motion_model == "omni" {
                 draft.note(
@@ -155,16 +155,16 @@ fn read_reversing_and_heading(server: &mut Section, id: &str, values: &mut Value
 
 /// The head of a file of motion primitives.
 #[derive(serde::Deserialize)]
-struct Lattice {
+struct LatticeFile {
     motion_model: String,
     turning_radius: f64,
 }
 
-impl Lattice {
+impl LatticeFile {
     fn read(path: &str) -> Result<Self, String> {
         #[derive(serde::Deserialize)]
         struct File {
-            lattice_metadata: Lattice,
+            lattice_metadata: LatticeFile,
         }
         let file = parse_file(path.as_ref(), 64, |text| serde_json::from_str(text).map_err(|error| error.to_string()));
         file.map(|file: File| file.lattice_metadata).map_err(|error| error.to_string())

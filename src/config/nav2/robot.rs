@@ -2,7 +2,7 @@
 
 use super::section::Section;
 use super::{Draft, Severity};
-use crate::config::value::Field;
+use crate::config::value::ParamField;
 use crate::input::yaml::Yaml;
 use crate::robot::{Footprint, Shape};
 

@@ -7,7 +7,7 @@ use crate::path::{GridPoint, GridPose, cell_of};
 use crate::search::{Components, Reachable};
 use crate::status::Failure;
 
-pub(super) struct Guide<'a, 'b> {
+pub(super) struct PivotGuide<'a, 'b> {
     pub task: &'a Task<'a>,
     pub terrain: Terrain<'a>,
     pub pivot: GridPoint,
@@ -24,7 +24,7 @@ pub(super) fn cell_for(terrain: Terrain, pivot: GridPoint, pose: &GridPose) -> O
     cells.find(|&cell| terrain.costs().is_passable(cell))
 }
 
-impl Guide<'_, '_> {
+impl PivotGuide<'_, '_> {
     pub fn cell_for(&self, pose: &GridPose) -> Option<Cell> {
         cell_for(self.terrain, self.pivot, pose)
     }

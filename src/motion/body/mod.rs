@@ -24,11 +24,11 @@ mod way;
 
 pub(crate) use aids::{AidSettings, Aids};
 
-use self::guide::Guide;
+use self::guide::PivotGuide;
 use self::moves::Driving;
-use self::pipeline::Pipeline;
+use self::pipeline::BodyPipeline;
 use self::pricing::{Keeping, Pricing};
-use self::rejoin::Track;
+use self::rejoin::MetricTrack;
 use super::{Budget, DiscPlanner, Solution, Task, Trace};
 use crate::map::Pose;
 use crate::path::BodyGauge;
@@ -44,7 +44,7 @@ const TRACKING_ERROR: f64 = 0.25;
 /// What a plan remembers of its path.
 #[derive(Debug)]
 pub(crate) struct Course {
-    track: Track,
+    track: MetricTrack,
     goal: Pose,
     /// It ends short of the goal.
     is_makeshift: bool,
@@ -86,7 +86,7 @@ impl BodyPlanner {
             cost_weight: settings.search.cost_weight,
         };
         let pricing = &Pricing::new(gauge, driving, keeping);
-        let guide = Guide {
+        let guide = PivotGuide {
             task,
             terrain: aids.guide,
             pivot: pricing.gauge.body.pivot,
@@ -94,6 +94,6 @@ impl BodyPlanner {
             components,
             trace,
         };
-        Pipeline::new(task, pricing, guide, &mut self.fields, budget).run()
+        BodyPipeline::new(task, pricing, guide, &mut self.fields, budget).run()
     }
 }

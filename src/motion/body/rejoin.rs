@@ -13,9 +13,9 @@ const LEADS: [f64; 4] = [0.5, 1.0, 2.0, 3.5];
 
 /// A path in metres, so that it outlives the map's geometry.
 #[derive(Debug)]
-pub(super) struct Track(Vec<(Pose, Move)>);
+pub(super) struct MetricTrack(Vec<(Pose, Move)>);
 
-impl Track {
+impl MetricTrack {
     pub fn of(chain: &Chain, geometry: &Geometry) -> Self {
         let in_metres = |Stage { from, step }| {
             (from.in_world(geometry), Move { length: step.length * geometry.resolution(), ..step })

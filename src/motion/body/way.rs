@@ -17,7 +17,7 @@ pub(super) struct Way {
     pub is_makeshift: bool,
 }
 
-pub(super) struct Delivery {
+pub(super) struct DeliveredWay {
     pub poses: Vec<Pose>,
     /// In metres.
     pub length: f64,
@@ -26,7 +26,7 @@ pub(super) struct Delivery {
 
 impl Way {
     /// Poses from exactly the start, and unless the way is makeshift to exactly the goal.
-    pub fn deliver(&self, &Task { terrain, start, goal, .. }: &Task) -> Delivery {
+    pub fn deliver(&self, &Task { terrain, start, goal, .. }: &Task) -> DeliveredWay {
         let (geometry, stages) = (terrain.geometry(), self.chain.stages());
         let cells: f64 = stages.iter().map(|stage| stage.step.length.abs()).sum();
         let (mut poses, mut peak) = (Vec::with_capacity((1.1 * cells) as usize + 64), 0);
@@ -54,7 +54,7 @@ impl Way {
         hold_spot_turns_still(&mut poses, DRIFT * geometry.resolution());
         let length =
             poses.windows(2).map(|step| (step[1].position - step[0].position).norm()).fold(0.0, |sum, step| sum + step);
-        Delivery { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
+        DeliveredWay { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
     }
 }
 

@@ -49,7 +49,7 @@ struct Ascent<'a> {
 
 /// Where the robot is on its way out.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Stage {
+enum EscapeStep {
     /// Strides from the start.
     Climbing(Cell),
     /// At the centre of a passable cell, which on a coarse map may be the only place near by where the robot fits.
@@ -57,10 +57,10 @@ enum Stage {
 }
 
 impl Ascent<'_> {
-    fn place(&self, stage: Stage) -> GridPoint {
+    fn place(&self, stage: EscapeStep) -> GridPoint {
         match stage {
-            Stage::Climbing(strides) => self.start + centre_of(strides) * STRIDE,
-            Stage::Centred(cell) => centre_of(cell),
+            EscapeStep::Climbing(strides) => self.start + centre_of(strides) * STRIDE,
+            EscapeStep::Centred(cell) => centre_of(cell),
         }
     }
 
@@ -71,15 +71,15 @@ impl Ascent<'_> {
         budget: &mut Budget,
     ) -> Result<Option<Vec<GridPoint>>, Failure> {
         let mut is_spent = false;
-        let watch = |_: &Stage, scores: Scores| {
+        let watch = |_: &EscapeStep, scores: Scores| {
             is_spent = !budget.allows_more();
             if is_spent || scores.g > tolerance { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let is_exit = |&stage: &Stage| {
+        let is_exit = |&stage: &EscapeStep| {
             let place = self.place(stage);
             fits_in_cell(self.terrain, place) && is_wanted(cell_of(place))
         };
-        match dijkstra(self, Stage::Climbing(Cell::default()), is_exit, watch) {
+        match dijkstra(self, EscapeStep::Climbing(Cell::default()), is_exit, watch) {
             Outcome::Found(route) => Ok(Some(route.states.into_iter().map(|stage| self.place(stage)).collect())),
             _ if is_spent => Err(budget.spent()),
             _ => Ok(None),
@@ -88,25 +88,26 @@ impl Ascent<'_> {
 }
 
 impl SearchSpace for Ascent<'_> {
-    type State = Stage;
+    type State = EscapeStep;
 
-    fn moves(&self, &stage: &Stage, mut visit: impl FnMut(Stage, f64)) {
-        let (Stage::Climbing(strides), from) = (stage, self.place(stage)) else { return };
+    fn moves(&self, &stage: &EscapeStep, mut visit: impl FnMut(EscapeStep, f64)) {
+        let (EscapeStep::Climbing(strides), from) = (stage, self.place(stage)) else { return };
         if fits_in_cell(self.terrain, from) {
             return;
         }
         let here = self.gauge.clearance(from);
-        let climb = |next: Stage| {
+        let climb = |next: EscapeStep| {
             let to = self.place(next);
             let length = (to - from).norm();
             let is_open = length > 1e-6 && self.terrain.geometry().contains(cell_of(to));
             let there = is_open.then(|| self.gauge.after_leaving(here, from, to)).flatten()?;
             Some(Climb { next, length, slope: there.gain_over(here) / length })
         };
-        let climbs: Vec<_> = Region::from(strides).grown(1).cells().map(Stage::Climbing).filter_map(climb).collect();
+        let climbs: Vec<_> =
+            Region::from(strides).grown(1).cells().map(EscapeStep::Climbing).filter_map(climb).collect();
         let steepest = climbs.iter().map(|climb| climb.slope).fold(0.0, f64::max);
         let cell = cell_of(from);
-        let to_centre = self.terrain.costs().is_passable(cell).then(|| climb(Stage::Centred(cell))).flatten();
+        let to_centre = self.terrain.costs().is_passable(cell).then(|| climb(EscapeStep::Centred(cell))).flatten();
         for climb in climbs.into_iter().filter(|climb| climb.slope >= steepest - TIE).chain(to_centre) {
             visit(climb.next, climb.length);
         }
@@ -114,7 +115,7 @@ impl SearchSpace for Ascent<'_> {
 }
 
 struct Climb {
-    next: Stage,
+    next: EscapeStep,
     length: f64,
     slope: f64,
 }

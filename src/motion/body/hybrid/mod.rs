@@ -10,7 +10,7 @@ mod tree;
 
 pub(super) use self::lattice::levels;
 use self::lattice::{Level, USUAL};
-use self::tree::{Ground, Side, Tree};
+use self::tree::{Ground, PoseTree, TreeEnd};
 use super::chain::Chain;
 use super::moves::Move;
 use super::pricing::{Between, Link, Pricing};
@@ -46,8 +46,8 @@ pub(super) struct Meeting {
 
 pub(super) struct HybridSearch<'a> {
     pricing: &'a Pricing<'a>,
-    from_start: Tree<'a>,
-    from_goal: Tree<'a>,
+    from_start: PoseTree<'a>,
+    from_goal: PoseTree<'a>,
     /// The node of each start.
     starts: Vec<usize>,
     /// The finest level that the goals' tree looks at.
@@ -64,7 +64,7 @@ impl<'a> HybridSearch<'a> {
     ) -> Self {
         let (ground, [to_goal, to_start]) = (Ground { pricing, levels, guide }, fields);
         let (from_start, from_goal) =
-            (Tree::new(ground, Side::Start, to_goal), Tree::new(ground, Side::Goal, to_start));
+            (PoseTree::new(ground, TreeEnd::Start, to_goal), PoseTree::new(ground, TreeEnd::Goal, to_start));
         Self { pricing, from_start, from_goal, starts: Vec::new(), goal_fineness: usize::MAX }
     }
 
@@ -103,13 +103,13 @@ impl<'a> HybridSearch<'a> {
                 return Ok(Growth::GoalsExhausted);
             }
             let side = match () {
-                () if counts[0] > LOPSIDED * counts[1] => Side::Goal,
+                () if counts[0] > LOPSIDED * counts[1] => TreeEnd::Goal,
                 () if counts[1] > LOPSIDED * counts[0] || self.from_start.waiting() <= self.from_goal.waiting() => {
-                    Side::Start
+                    TreeEnd::Start
                 }
-                () => Side::Goal,
+                () => TreeEnd::Goal,
             };
-            let tree = if side == Side::Start { &mut self.from_start } else { &mut self.from_goal };
+            let tree = if side == TreeEnd::Start { &mut self.from_start } else { &mut self.from_goal };
             let Some(node) = tree.grow() else { continue };
             budget.expanded += 1;
             if let Some(meeting) = self.meet(side, node) {
@@ -126,11 +126,11 @@ impl<'a> HybridSearch<'a> {
     }
 
     /// Tries to join a new node to those of the other tree that lie a little way on.
-    fn meet(&self, side: Side, node: usize) -> Option<Meeting> {
+    fn meet(&self, side: TreeEnd, node: usize) -> Option<Meeting> {
         let driving = &self.pricing.driving;
         let (own, other, ahead) = match side {
-            Side::Start => (&self.from_start, &self.from_goal, driving.easy_radius),
-            Side::Goal => (&self.from_goal, &self.from_start, -driving.easy_radius),
+            TreeEnd::Start => (&self.from_start, &self.from_goal, driving.easy_radius),
+            TreeEnd::Goal => (&self.from_goal, &self.from_start, -driving.easy_radius),
         };
         let pose = &own.nodes[node].pose;
         let is_close = own.is_looking_closely() || other.is_looking_closely();
@@ -140,7 +140,7 @@ impl<'a> HybridSearch<'a> {
             reaches.into_iter().filter(|(_, is_tried)| *is_tried).map(|(part, _)| Move::line(part * ahead).from(pose));
         let root = ((other.nodes[0].pose.at - pose.at).norm() < 2.0 * ahead.abs()).then_some(0);
         places.flat_map(|place| other.near(&place).take(SUITORS).collect::<Vec<_>>()).chain(root).find_map(|suitor| {
-            let (from, to) = if side == Side::Start { (node, suitor) } else { (suitor, node) };
+            let (from, to) = if side == TreeEnd::Start { (node, suitor) } else { (suitor, node) };
             let (first, second) = (&self.from_start.nodes[from], &self.from_goal.nodes[to]);
             let most =
                 driving.per_cusp + 2.0 * driving.reverse_penalty.min(2.0) * (second.pose.at - first.pose.at).norm();

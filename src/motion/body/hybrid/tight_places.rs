@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::tree::{Ground, Node};
+use super::tree::{Ground, PoseNode};
 use crate::cost::{CostGrid, LETHAL};
 use crate::map::{Cell, Region};
 use crate::path::{GridPoint, GridPose, cell_of};
@@ -23,7 +23,7 @@ pub(super) struct TightPlaces {
 }
 
 impl TightPlaces {
-    pub fn around(ground: Ground, nodes: &[Node], other_end: &GridPose) -> Self {
+    pub fn around(ground: Ground, nodes: &[PoseNode], other_end: &GridPose) -> Self {
         let mut places = Self {
             side: ground.pricing.driving.easy_radius.min(2.0 * ground.pricing.gauge.body.reach).max(3.0),
             ..Self::default()
@@ -49,11 +49,11 @@ impl TightPlaces {
     }
 }
 
-fn gates(Ground { pricing, guide, .. }: Ground, nodes: &[Node], other_end: &GridPose) -> Vec<GridPoint> {
+fn gates(Ground { pricing, guide, .. }: Ground, nodes: &[PoseNode], other_end: &GridPose) -> Vec<GridPoint> {
     let (body, geometry) = (&pricing.gauge.body, guide.geometry());
     // No wider than the pivot's disc, so that a patch never reaches through a wall.
     let side = (body.pivot_radius as i32).max(1);
-    let patch_of = |node: &Node| {
+    let patch_of = |node: &PoseNode| {
         let Cell { x, y } = cell_of(node.pose.place(body.pivot));
         Cell::new(x.div_euclid(side) * side, y.div_euclid(side) * side)
     };

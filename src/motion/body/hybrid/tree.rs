@@ -21,12 +21,12 @@ const NONE: u32 = u32::MAX;
 
 /// Which end a tree grows from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(super) enum TreeEnd {
     Start,
     Goal,
 }
 
-pub(super) struct Node {
+pub(super) struct PoseNode {
     pub pose: GridPose,
     /// The move between it and its parent, as the robot would drive it.
     pub step: Move,
@@ -60,12 +60,12 @@ pub(super) struct Ground<'a> {
     pub guide: &'a CostGrid,
 }
 
-pub(super) struct Tree<'a> {
+pub(super) struct PoseTree<'a> {
     ground: Ground<'a>,
-    side: Side,
+    side: TreeEnd,
     /// Knows the pivot's cost from any cell to the other end.
     pub field: &'a mut TiledSearch,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<PoseNode>,
     shoots: BinaryHeap<Reverse<Shoot>>,
     taken: FxHashSet<u64>,
     /// The newest node in each meeting square and sector.
@@ -75,8 +75,8 @@ pub(super) struct Tree<'a> {
     fineness: usize,
 }
 
-impl<'a> Tree<'a> {
-    pub fn new(ground: Ground<'a>, side: Side, field: &'a mut TiledSearch) -> Self {
+impl<'a> PoseTree<'a> {
+    pub fn new(ground: Ground<'a>, side: TreeEnd, field: &'a mut TiledSearch) -> Self {
         Self {
             ground,
             side,
@@ -101,7 +101,7 @@ impl<'a> Tree<'a> {
         }
         let (index, gap) = (self.nodes.len(), self.ground.pricing.gauge.room(&pose).gap);
         let remaining = self.remaining(&pose).or(self.nodes.first().map(|root| root.remaining)).unwrap_or_default();
-        self.add(Node {
+        self.add(PoseNode {
             pose,
             step: Move::NONE,
             cost: cost as f32,
@@ -127,7 +127,7 @@ impl<'a> Tree<'a> {
             return None;
         }
         let Some(passage) =
-            pricing.pass(&from.pose, from.gap, if self.side == Side::Start { step } else { step.times(-1.0) })
+            pricing.pass(&from.pose, from.gap, if self.side == TreeEnd::Start { step } else { step.times(-1.0) })
         else {
             // Shorter steps may get nearer to whatever this one ran into.
             if usize::from(from.level) == OPEN {
@@ -140,7 +140,7 @@ impl<'a> Tree<'a> {
         let (cost, inherited) = (from.cost + added as f32, from.remaining);
         let remaining = self.remaining(&pose).unwrap_or(inherited);
         let index = self.nodes.len();
-        self.add(Node { pose, step, cost, remaining, gap: passage.last_gap, parent, neighbour: NONE, level: 0 });
+        self.add(PoseNode { pose, step, cost, remaining, gap: passage.last_gap, parent, neighbour: NONE, level: 0 });
         self.shoot_from(index, self.level_for(index));
         Some(index)
     }
@@ -183,9 +183,9 @@ impl<'a> Tree<'a> {
         self.fineness > USUAL
     }
 
-    fn add(&mut self, node: Node) {
+    fn add(&mut self, node: PoseNode) {
         let neighbour = self.squares.insert(self.square(&node.pose), self.nodes.len() as u32).unwrap_or(NONE);
-        self.nodes.push(Node { neighbour, ..node });
+        self.nodes.push(PoseNode { neighbour, ..node });
     }
 
     fn square(&self, pose: &GridPose) -> u64 {
@@ -200,7 +200,7 @@ impl<'a> Tree<'a> {
     }
 
     fn level_for(&self, index: usize) -> usize {
-        let Node { pose, gap, .. } = &self.nodes[index];
+        let PoseNode { pose, gap, .. } = &self.nodes[index];
         let finest = if self.fineness > USUAL && self.tight.contains(pose.at) { self.fineness } else { USUAL };
         (USUAL..=finest).take_while(|&level| *gap < self.ground.levels[level].below_gap).last().unwrap_or(OPEN)
     }
@@ -208,7 +208,7 @@ impl<'a> Tree<'a> {
     fn shoot_from(&mut self, parent: usize, level: usize) {
         let Ground { pricing, levels, .. } = self.ground;
         self.nodes[parent].level = level as u8;
-        let Node { pose: from, step: last, cost, remaining: inherited, gap, .. } = self.nodes[parent];
+        let PoseNode { pose: from, step: last, cost, remaining: inherited, gap, .. } = self.nodes[parent];
         let toll = f64::from(pricing.toll(&from, gap));
         for (primitive, next) in (0..).zip(&levels[level].primitives) {
             let pose = from.then(&next.displacements[self.side as usize]);

@@ -1,6 +1,6 @@
 //! Where the path may begin and end: the start and the goal themselves, or the nearest poses at which the body fits.
 
-use super::{GRAIN, Pipeline};
+use super::{BodyPipeline, GRAIN};
 use crate::map::Cell;
 use crate::motion::body::escape::{Escape, Exit};
 use crate::motion::body::guide::cell_for;
@@ -11,13 +11,13 @@ use crate::robot::Shape;
 use crate::status::Failure;
 
 /// Poses to end at that are all as far from the goal.
-pub(super) struct Goals {
+pub(super) struct GoalPoses {
     pub poses: Vec<GridPose>,
     /// That distance; `None` for the goal's own poses.
     pub ring: Option<f64>,
 }
 
-impl<'a> Pipeline<'a, '_, '_> {
+impl<'a> BodyPipeline<'a, '_, '_> {
     pub(super) fn unreached(&self) -> Failure {
         let fits = self.target.exact_poses(GridPoint::x()).iter().any(|pose| self.pricing.gauge.fits(pose));
         refusals::goal_unreached(self.task, fits)
@@ -58,7 +58,7 @@ impl<'a> Pipeline<'a, '_, '_> {
         ring: Option<f64>,
         departure: Cell,
         with_exact: bool,
-    ) -> Result<Option<Goals>, Failure> {
+    ) -> Result<Option<GoalPoses>, Failure> {
         let (target, gauge, guide) = (self.target, &self.pricing.gauge, self.guide.terrain);
         let mut reachable = self.guide.reachable(departure);
         let mut is_open = |pose: &GridPose| {
@@ -69,7 +69,7 @@ impl<'a> Pipeline<'a, '_, '_> {
             let mut poses = target.exact_poses(approach.unwrap_or(self.start.heading));
             poses.retain(&mut is_open);
             if !poses.is_empty() {
-                return Ok(Some(Goals { poses, ring: None }));
+                return Ok(Some(GoalPoses { poses, ring: None }));
             }
         }
         let mut pockets = Pockets::new(self.task.terrain);
@@ -80,7 +80,7 @@ impl<'a> Pipeline<'a, '_, '_> {
                 poses.extend(pockets.is_in_view(self.task.goal.position, place, self.budget)?.then_some(pose));
             }
             if !poses.is_empty() {
-                return Ok(Some(Goals { poses, ring: Some(radius) }));
+                return Ok(Some(GoalPoses { poses, ring: Some(radius) }));
             }
             if !self.budget.allows_more() {
                 return Err(self.budget.spent());

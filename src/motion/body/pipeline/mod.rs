@@ -5,17 +5,17 @@ mod thorough;
 
 use std::f64::consts::PI;
 
-use self::ends::Goals;
+use self::ends::GoalPoses;
 use super::Course;
 use super::arrivals::Target;
 use super::chain::Chain;
 use super::escape::Exit;
-use super::guide::Guide;
+use super::guide::PivotGuide;
 use super::polish::polish;
 use super::pricing::{Between, Pricing};
-use super::rejoin::Track;
+use super::rejoin::MetricTrack;
 use super::roadmap::Roadmap;
-use super::way::{Delivery, Way};
+use super::way::{DeliveredWay, Way};
 use crate::map::{Cell, Pose};
 use crate::motion::{self, Budget, Solution, Task, refusals};
 use crate::path::{GridPoint, GridPose, to_grid_point};
@@ -31,21 +31,21 @@ const SECOND_OPINION: usize = 1500;
 const QUICK_GOALS: usize = 3;
 
 /// All that a task is worked on with.
-pub(super) struct Pipeline<'a, 'b, 'c> {
+pub(super) struct BodyPipeline<'a, 'b, 'c> {
     task: &'a Task<'a>,
     pricing: &'a Pricing<'a>,
-    guide: Guide<'a, 'c>,
+    guide: PivotGuide<'a, 'c>,
     fields: Option<&'a mut [TiledSearch; 2]>,
     budget: &'a mut Budget<'b>,
     start: GridPose,
     target: Target,
 }
 
-impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
+impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
     pub fn new(
         task: &'a Task<'a>,
         pricing: &'a Pricing<'a>,
-        guide: Guide<'a, 'c>,
+        guide: PivotGuide<'a, 'c>,
         fields: &'a mut [TiledSearch; 2],
         budget: &'a mut Budget<'b>,
     ) -> Self {
@@ -117,7 +117,7 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
         rank(best) + 1.0 < rank(kept) || (rank(best) <= rank(kept) + 1.0 && best_cost + margin < kept_cost)
     }
 
-    fn find_way(&mut self, exit: Exit, goals: Goals, ends: [Cell; 2], route: &Solution) -> Result<Way, Failure> {
+    fn find_way(&mut self, exit: Exit, goals: GoalPoses, ends: [Cell; 2], route: &Solution) -> Result<Way, Failure> {
         if let Some(chain) = self.instead_of_a_loop(&exit.pose) {
             return Ok(Way { escape: exit.stages, chain, is_makeshift: true });
         }
@@ -164,7 +164,7 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
     }
 
     /// The few of `goals` that the quick search should aim for.
-    fn quick_goals(&self, goals: &Goals, route: &[GridPoint]) -> Vec<GridPose> {
+    fn quick_goals(&self, goals: &GoalPoses, route: &[GridPoint]) -> Vec<GridPose> {
         let mut poses = goals.poses.clone();
         if self.target.heading == GoalHeading::Any {
             let approach = route[route.len() - 1] - route[route.len() - 2];
@@ -180,13 +180,13 @@ impl<'a, 'b, 'c> Pipeline<'a, 'b, 'c> {
     }
 
     fn deliver(&self, way: &Way, route: Solution, old_excess: Option<f64>, is_kept: bool) -> Solution {
-        let Delivery { poses, length, may_cross_unknown } = way.deliver(self.task);
+        let DeliveredWay { poses, length, may_cross_unknown } = way.deliver(self.task);
         let fallback = [
             (!way.escape.is_empty()).then_some(Fallback::EscapeStart),
             way.is_makeshift.then_some(Fallback::NearestGoal),
         ];
         let course = Course {
-            track: Track::of(&way.chain, self.task.terrain.geometry()),
+            track: MetricTrack::of(&way.chain, self.task.terrain.geometry()),
             goal: self.task.goal,
             is_makeshift: way.is_makeshift,
             excess: self.excess(way, &route).min(old_excess.unwrap_or(f64::MAX)),

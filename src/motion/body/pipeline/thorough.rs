@@ -1,7 +1,7 @@
 //! Running the search over every pose, and giving it other ends when it runs out of poses.
 
-use super::ends::Goals;
-use super::{GRAIN, Pipeline};
+use super::ends::GoalPoses;
+use super::{BodyPipeline, GRAIN};
 use crate::map::Cell;
 use crate::motion::body::escape::Exit;
 use crate::motion::body::hybrid::{Growth, HybridSearch, Meeting, levels};
@@ -10,12 +10,12 @@ use crate::motion::pockets::Pockets;
 use crate::path::{GridPose, to_world};
 use crate::status::Failure;
 
-impl Pipeline<'_, '_, '_> {
+impl BodyPipeline<'_, '_, '_> {
     /// Tries the goal itself, backing out of the start if need be, and then poses ever further from it.
     pub(super) fn search_thoroughly(
         &mut self,
         exit: Exit,
-        mut goals: Goals,
+        mut goals: GoalPoses,
         [departure, arrival]: [Cell; 2],
         most: usize,
     ) -> Result<Option<Way>, Failure> {
