@@ -1,7 +1,7 @@
 //! Keepout zones.
 
 use fastrand::Rng;
-use gridway::map::{OccupancyMap, Point, Pose};
+use gridway::map::{OccupancyMap, Pose};
 use gridway::{Fallback, Params, Planner, Status};
 
 use crate::worlds::*;
