@@ -61,12 +61,9 @@ impl BodyGauge<'_> {
 
     fn overlaps_no_more(&self, pieces: &[ConvexPiece], from: &GridPose, to: &GridPose) -> bool {
         let [before, after] = [from, to].map(|pose| self.overlap(pieces, pose));
-        // Sliding along an obstacle meets more of it, but leaving one is no licence to touch another.
-        let was_in_contact =
-            |&cell: &Cell| Region::from(cell).grown(2).cells().any(|near| before.cells.contains(&near));
         after.area <= before.area * (1.0 + ROUNDING) + ROUNDING
             && after.depth <= before.depth + ROUNDING
-            && after.cells.difference(&before.cells).all(was_in_contact)
+            && adjoin(before.cells, after.cells)
     }
 
     fn overlap(&self, pieces: &[ConvexPiece], pose: &GridPose) -> Overlap {
@@ -96,4 +93,14 @@ impl BodyGauge<'_> {
 
 fn square_of(cell: Cell) -> [Point; 2] {
     [-0.5, 0.5].map(|offset| centre_of(cell).add_scalar(offset).into())
+}
+
+/// Whether each cell of `after` is joined to one of `before`. Sliding along an obstacle meets more of it, but leaving
+/// one is no licence to touch another.
+fn adjoin(before: FxHashSet<Cell>, mut after: FxHashSet<Cell>) -> bool {
+    let mut frontier = Vec::from_iter(before);
+    while let Some(cell) = frontier.pop() {
+        frontier.extend(Region::from(cell).grown(1).cells().filter(|near| after.remove(near)));
+    }
+    after.is_empty()
 }

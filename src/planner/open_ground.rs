@@ -7,7 +7,9 @@ use nalgebra::Vector2;
 use super::leg::LegRequest;
 use super::plan::length_of;
 use super::{Plan, Planner, Scene};
-use crate::map::{Geometry, MAX_COORDINATE, MAX_SIDE, OccupancyMap, Point, Pose, wrapped};
+use crate::map::{
+    Geometry, MAX_COORDINATE, MAX_SIDE, OCCUPIED, OccupancyMap, Point, Pose, Region, cells_along, wrapped,
+};
 use crate::path::SafetyRule;
 use crate::robot::GoalHeading;
 use crate::status::{Failure, Fallback, Status};
@@ -203,12 +205,32 @@ impl Planner {
         }
         let length = length_of(&whole.poses);
         (whole.grid_cost, whole.length) = (whole.grid_cost + length - whole.length, length);
+        if self.meets_zone_outside(area, &whole.poses) {
+            let detail =
+                "a keepout zone lies on the way beyond the rolling window; give a nearer goal or a coarser resolution";
+            return self.failed(Failure::new(Status::NoPath, detail));
+        }
         match self.scene.is_safe(request.profile, &whole.poses, 0) {
             true => whole,
             false => {
                 self.failed(Failure::new(Status::NoPath, "an obstacle stands where the way leaves the rolling window"))
             }
         }
+    }
+
+    /// Whether the body could touch a keepout zone on the steps outside `area`, which no search has seen.
+    fn meets_zone_outside(&self, area: Area, poses: &[Pose]) -> bool {
+        let Some(mask) = self.keepout() else { return false };
+        let (geometry, room) = (mask.geometry(), self.scene.body_room());
+        let is_zone = |cell| mask.get(cell).is_some_and(|value| value >= OCCUPIED);
+        // The mask's edge is no limit to the body, so the path is traced on a grid that reaches beyond it.
+        let reach = (room / geometry.resolution()).ceil() as i32;
+        let corner = Pose { position: geometry.to_world([-f64::from(reach); 2]), ..geometry.origin() };
+        let [width, height] = [geometry.width(), geometry.height()].map(|side| side as u64 + 2 * reach as u64);
+        let Ok(wider) = Geometry::new(width, height, geometry.resolution(), corner) else { return true };
+        let outside = poses.windows(2).filter(|step| step.iter().any(|pose| !area.contains(pose.position)));
+        let mut crossed = outside.flat_map(|step| cells_along(&wider, step[0].position, step[1].position));
+        crossed.any(|cell| Region::from(cell.offset(-reach, -reach)).grown(reach).cells().any(is_zone))
     }
 
     /// Its cells keep to one lattice in the world, so that marks stay in the same ones.

@@ -102,3 +102,16 @@ fn a_real_map_takes_the_windows_place_and_without_either_there_is_no_path() {
     rig.0.set_map(hall(Pose::default(), 0.05, |_| 0));
     assert_eq!(rig.0.plan(start, goal).status, Status::GoalOutsideMap);
 }
+
+#[test]
+fn the_line_beyond_the_window_crosses_no_keepout_zone() {
+    let mut planner = Planner::new(Params { rolling_window: true, ..Params::default() });
+    for (corner, status) in
+        [([498.0, 498.0], Status::NoPath), ([500.1, 495.9], Status::NoPath), ([510.0, 490.0], Status::Ok)]
+    {
+        let geometry = gridway::map::Geometry::new(40, 40, 0.1, Pose::new(corner[0], corner[1], 0.0)).unwrap();
+        planner.set_keepout(Some(gridway::map::OccupancyMap::new(geometry, vec![100; 1600]).unwrap()));
+        let plan = planner.plan(Pose::default(), Pose::new(900.0, 900.0, 0.0));
+        assert_eq!(plan.status, status, "{corner:?}: {}", plan.detail);
+    }
+}
