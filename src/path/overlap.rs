@@ -54,8 +54,10 @@ impl BodyGauge<'_> {
         self.pieces_sweep_clear(pieces, from, to) || {
             let middle = GridPose::new(from.at.lerp(&to.at, 0.5), from.yaw + wrapped(to.yaw - from.yaw) / 2.0);
             self.pieces_sweep_clear(pieces, &middle, &middle)
-                && (self.travel(from, to) < FINEST_SWEEP
-                    || (self.moves_clear(pieces, from, &middle) && self.moves_clear(pieces, &middle, to)))
+                && match self.travel(from, to) < FINEST_SWEEP {
+                    true => self.pieces_sweep_clear(pieces, to, to),
+                    false => self.moves_clear(pieces, from, &middle) && self.moves_clear(pieces, &middle, to),
+                }
         }
     }
 
