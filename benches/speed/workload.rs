@@ -54,7 +54,10 @@ impl Workload {
             free.map(|cell| Pose { position: workload.map.geometry().centre(cell), yaw: 0.0 }).collect();
         let has_route = |&[start, goal]: &[Pose; 2]| {
             let plan = planner.plan(start, goal);
-            plan.status == Status::Ok && plan.fallback.is_empty()
+            // The planner overlooks specks under the robot, which the yardsticks cannot.
+            let grid = planner.costs().expect("a map was set");
+            let is_clear = grid.geometry().cell_at(start.position).is_some_and(|cell| grid.is_passable(cell));
+            is_clear && plan.status == Status::Ok && plan.fallback.is_empty()
         };
         workload.queries = poses.as_chunks().0.iter().copied().filter(has_route).take(SAMPLE).collect();
         workload

@@ -40,9 +40,14 @@ impl<'a> Pipeline<'a, '_> {
     pub fn run(mut self, trace: Option<Trace>) -> Result<Solution, Failure> {
         let escape = self.leave_start()?;
         let departure = escape.last().copied().unwrap_or_else(|| self.place(self.task.start));
-        let moved_goal = self.approach_goal(cell_of(departure))?;
-        let ends = [departure, moved_goal.map_or_else(|| self.place(self.task.goal), centre_of)];
-        let rejoined = self.rejoin(ends)?;
+        let mut ends = [departure, self.place(self.task.goal)];
+        // An old route that is still safe proves the goal reachable, which saves asking.
+        let mut rejoined = if fits_in_cell(self.task.terrain, ends[1]) { self.rejoin(ends)? } else { None };
+        let moved_goal = if rejoined.is_some() { None } else { self.approach_goal(cell_of(departure))? };
+        if let Some(cell) = moved_goal {
+            ends[1] = centre_of(cell);
+            rejoined = self.rejoin(ends)?;
+        }
         let choice = self.choose(ends, rejoined, trace)?;
         Ok(self.deliver(&escape, choice, moved_goal))
     }
