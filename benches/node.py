@@ -84,7 +84,10 @@ def by_topic(peer: Peer, queries: list[Query]) -> Iterator[Sample]:
         peer.statuses.clear()
         peer.send_goal(goal)
         arrived = arrival(peer, lambda: peer.paths)
-        return arrived, float(values_of(peer.wait_for(lambda: peer.statuses)[0])["planning_ms"])
+        status = peer.wait_for(lambda: peer.statuses)[0]
+        if not (peer.paths[0].poses or math.isnan(goal.pose.position.x)):
+            raise SystemExit(f"a query got no path, so there is nothing to time: {status.message}")
+        return arrived, float(values_of(status)["planning_ms"])
 
     peer.publisher(PoseStamped, "goal_pose")
     for query in queries:
@@ -184,7 +187,11 @@ def main() -> None:
         ):
             await_map(peer, "global_costmap/costmap")
             print_row("action", list(by_action(peer, queries)))
-    with NodeProcess("/bench", map_file=options.map, scan_topic="scan") as node, Peer("/bench", True) as peer:
+    # The laser is silent until the last part, which would otherwise mean no path.
+    with (
+        NodeProcess("/bench", map_file=options.map, scan_topic="scan", sensor_timeout=0.0) as node,
+        Peer("/bench", True) as peer,
+    ):
         await_map(peer, "costmap")
         samples = list(by_topic(peer, queries))
         print_row("topic", samples)
