@@ -85,7 +85,7 @@ def by_topic(peer: Peer, queries: list[Query]) -> Iterator[Sample]:
         peer.send_goal(goal)
         arrived = arrival(peer, lambda: peer.paths)
         status = peer.wait_for(lambda: peer.statuses)[0]
-        if not (peer.paths[0].poses or math.isnan(goal.pose.position.x)):
+        if status.message != "ok" and not math.isnan(goal.pose.position.x):
             raise SystemExit(f"a query got no path, so there is nothing to time: {status.message}")
         return arrived, float(values_of(status)["planning_ms"])
 
