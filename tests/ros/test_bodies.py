@@ -15,6 +15,12 @@ def drive(peer, path, poses):
         peer.spin(0.15)
 
 
+def words_since_first_path(peer):
+    """The goal may arrive before the map or TF, and then waits for them."""
+    words = [status.message for status in peer.statuses]
+    return words[words.index("ok") :]
+
+
 def test_a_load_that_is_picked_up_changes_the_route_and_a_bad_footprint_does_not(peer, start_node):
     start_node(footprint=f"'{CART}'")
     plan_across(peer)
@@ -38,7 +44,7 @@ def test_a_turn_on_the_spot_is_not_reached_until_it_is_made(peer, start_node):
     peer.next_status("ok")
     path = peer.latest_path()
     drive(peer, path, [len(path.poses) // 2])
-    assert [status.message for status in peer.statuses] == ["ok"]
+    assert words_since_first_path(peer) == ["ok"]
     drive(peer, path, [-1])
     peer.next_status("reached")
 
@@ -52,7 +58,7 @@ def test_a_car_is_followed_through_its_cusps_without_a_replan(peer, start_node):
     values, path = peer.next_status("ok"), peer.latest_path()
     assert int(values["cusps"]) >= 1 and float(values["reverse_length"]) > 0 and float(values["goal_yaw_offset"]) < 1e-6
     drive(peer, path, range(0, len(path.poses) // 2, 2))
-    assert [status.message for status in peer.statuses] == ["ok"]
+    assert words_since_first_path(peer) == ["ok"]
     drive(peer, path, [*range(len(path.poses) // 2, len(path.poses), 2), -1])
     assert peer.next_status("reached")["cusps"] == "0"
-    assert [status.message for status in peer.statuses] == ["ok", "reached"]
+    assert words_since_first_path(peer) == ["ok", "reached"]
