@@ -18,4 +18,4 @@ pub(crate) use distance_field::DistanceField;
 pub use grid::{CostGrid, INSCRIBED, LETHAL, MAX_PASSABLE, step_cost};
 pub(crate) use model::{CostSettings, Falloff};
 pub use terrain::Terrain;
-pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts};
+pub(crate) use tiles::{TILE_SIDE, TILE_STRIDE, Tile, TileCosts, TileId, Tiling};

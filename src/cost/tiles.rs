@@ -33,41 +33,105 @@ impl Tile {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Tiles {
+/// A tile's number. The ring of tiles around the map has numbers too, so each of the map's has four neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TileId(pub u32);
+
+impl TileId {
+    /// Enough for the largest map.
+    pub const BITS: u32 = 21;
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// How a grid's tiles are numbered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tiling {
     columns: i32,
     rows: i32,
+}
+
+impl Tiling {
+    /// What a tile's number grows by from one row to the next. One column serves the ring on both sides.
+    #[inline(always)]
+    pub fn stride(self) -> u32 {
+        self.columns as u32 + 1
+    }
+
+    /// Above every tile's number.
+    pub fn count(self) -> usize {
+        self.stride() as usize * (self.rows as usize + 2)
+    }
+
+    /// The number of a tile of the map.
+    #[inline(always)]
+    pub fn id(self, tile: Tile) -> TileId {
+        TileId((tile.y as u32 + 1) * self.stride() + tile.x as u32)
+    }
+
+    #[inline(always)]
+    pub fn tile(self, TileId(id): TileId) -> Tile {
+        Tile { x: (id % self.stride()) as i32, y: (id / self.stride()) as i32 - 1 }
+    }
+
+    /// The tiles around the map.
+    pub fn ring(self) -> impl Iterator<Item = TileId> {
+        let (stride, end) = (self.stride(), self.count() as u32);
+        (0..stride).chain((stride - 1..end).step_by(stride as usize)).chain(end - stride..end).map(TileId)
+    }
+}
+
+/// The first packed tiles are plain, one for each cost.
+const PLAIN: usize = 256;
+
+/// A tile's costs within as few cache lines as hold them.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Packed(TileCosts);
+
+#[derive(Clone, Debug)]
+pub(super) struct Tiles {
+    tiling: Tiling,
     /// Each tile's one cost, or `LETHAL` if it has several.
     uniform: Vec<u8>,
+    /// Each tile's place in `packed`. One that has only ever been blocked or of one cost shares a plain one.
+    places: Vec<u32>,
+    /// The rows of a tile lie far apart in the grid, and fetching them there takes a quarter of a visit.
+    packed: Vec<Packed>,
+}
+
+/// Where a tile is packed depends on the order of past changes, and is no part of the grid's value.
+impl PartialEq for Tiles {
+    fn eq(&self, other: &Self) -> bool {
+        self.uniform == other.uniform
+    }
 }
 
 impl Tiles {
     pub fn new(geometry: &Geometry) -> Self {
         let [columns, rows] =
-            [geometry.width(), geometry.height()].map(|side| (side - 1).div_ceil(TILE_SIDE - 1).max(1));
-        Self { columns: columns as i32, rows: rows as i32, uniform: vec![LETHAL; columns * rows] }
+            [geometry.width(), geometry.height()].map(|side| (side - 1).div_ceil(TILE_SIDE - 1).max(1) as i32);
+        let tiling = Tiling { columns, rows };
+        let packed = (0..=u8::MAX).map(|cost| Packed([[cost; TILE_SIDE]; TILE_SIDE])).collect();
+        Self { tiling, uniform: vec![LETHAL; tiling.count()], places: vec![LETHAL.into(); tiling.count()], packed }
     }
 }
 
 impl CostGrid {
-    pub(crate) fn tile_count(&self) -> usize {
-        self.tiles.uniform.len()
-    }
-
-    /// A number below [`tile_count`](Self::tile_count), or `None` for a tile off the map.
-    #[inline]
-    pub(crate) fn tile_index(&self, tile: Tile) -> Option<usize> {
-        let Tiles { columns, rows, .. } = self.tiles;
-        ((tile.x as u32) < columns as u32 && (tile.y as u32) < rows as u32)
-            .then(|| (tile.y * columns + tile.x) as usize)
+    #[inline(always)]
+    pub(crate) fn tiling(&self) -> Tiling {
+        self.tiles.tiling
     }
 
     /// One of the tiles that hold a cell of the map.
     #[inline]
     pub(crate) fn home_tile(&self, cell: Cell) -> Tile {
         Tile {
-            x: (cell.x / TILE_STRIDE).min(self.tiles.columns - 1),
-            y: (cell.y / TILE_STRIDE).min(self.tiles.rows - 1),
+            x: (cell.x / TILE_STRIDE).min(self.tiles.tiling.columns - 1),
+            y: (cell.y / TILE_STRIDE).min(self.tiles.tiling.rows - 1),
         }
     }
 
@@ -80,13 +144,18 @@ impl CostGrid {
 
     /// The cost of every cell of a tile, if they are all passable and alike.
     #[inline]
-    pub(crate) fn uniform_cost(&self, tile: Tile) -> Option<u8> {
-        self.tile_index(tile).map(|index| self.tiles.uniform[index]).filter(|&cost| cost <= MAX_PASSABLE)
+    pub(crate) fn uniform_cost(&self, tile: TileId) -> Option<u8> {
+        Some(self.tiles.uniform[tile.index()]).filter(|&cost| cost <= MAX_PASSABLE)
     }
 
-    /// A tile's costs; [`LETHAL`] where it hangs over the map's edge.
+    /// A tile's costs, but for which cost a blocked cell has. Cells past the map's edge are blocked.
     #[inline(always)]
-    pub(crate) fn tile_costs(&self, tile: Tile) -> TileCosts {
+    pub(crate) fn tile_costs(&self, tile: TileId) -> &TileCosts {
+        &self.tiles.packed[self.tiles.places[tile.index()] as usize].0
+    }
+
+    #[inline(always)]
+    fn gather_tile(&self, tile: Tile) -> TileCosts {
         let geometry = self.geometry();
         let mut rows = [[LETHAL; TILE_SIDE]; TILE_SIDE];
         let region = tile.region();
@@ -108,11 +177,20 @@ impl CostGrid {
     #[inline(always)]
     pub(super) fn classify_tiles(&mut self, region: Region) {
         for tile in self.tiles_touching(region) {
-            let rows = self.tile_costs(tile);
-            let first = u128::from_ne_bytes([rows[0][0]; TILE_SIDE]);
-            let differences = rows.iter().fold(0, |all, row| all | (u128::from_ne_bytes(*row) ^ first));
-            let index = (tile.y * self.tiles.columns + tile.x) as usize;
-            self.tiles.uniform[index] = if differences == 0 { rows[0][0] } else { LETHAL };
+            let (rows, index) = (self.gather_tile(tile), self.tiling().id(tile).index());
+            let (least, most) =
+                rows.as_flattened().iter().fold((u8::MAX, 0), |(least, most), &cost| (cost.min(least), cost.max(most)));
+            let Tiles { uniform, places, packed, .. } = &mut self.tiles;
+            uniform[index] = if least == most { least } else { LETHAL };
+            let is_plain = least == most || least > MAX_PASSABLE;
+            match places[index] as usize {
+                own @ PLAIN.. => packed[own] = Packed(rows),
+                _ if is_plain => places[index] = least.into(),
+                _ => {
+                    places[index] = packed.len() as u32;
+                    packed.push(Packed(rows));
+                }
+            }
         }
     }
 }

@@ -5,24 +5,26 @@
 //! such a patch to any cell's square is one of those centres, so the line keeps the robot's radius
 //! from every wall just as they do.
 
-use std::hint::select_unpredictable;
+use fearless_simd::{Level, Simd, dispatch};
 
+use super::passage::{Passage, Toll};
+use super::track::{ONE, Track};
 use super::{GridPoint, centre_of, disc};
-use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile, step_cost};
-use crate::map::{Cell, EDGE_SLACK};
+use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile, TileId, step_cost};
+use crate::map::Cell;
+use crate::search::tiled::InstructionSet;
 
 /// A line may stray this far, in cells, so that one along the centres beside a blocked row is safe.
 const PLAY: f64 = 1e-6;
-/// Positions are fixed-point numbers with 32 bits of fraction.
-const ONE: i64 = 1 << 32;
 /// [`PLAY`] in fixed point.
 const FIXED_PLAY: i64 = (PLAY * ONE as f64) as i64;
 
-/// On a line up to this long, looking for tiles of one cost takes longer than reading its cells.
-const SHORT: i64 = 20 * ONE;
+/// A shorter line is priced as a point: the floats of a [`Passage`] could not tell its ends apart.
+const POINT: i64 = 4 * FIXED_PLAY;
 
 /// Judges lines on a cost grid. Their ends must lie on the map.
 pub(crate) struct LineOfSight<'a> {
+    level: Level,
     terrain: Terrain<'a>,
     grid: &'a CostGrid,
     /// What a unit of cell cost adds to a unit of length.
@@ -46,42 +48,25 @@ pub(crate) struct LineCheck {
 
 const REFUSED: LineCheck = LineCheck { cost: f64::INFINITY, peak: 0, is_safe: false };
 
-/// A line as it advances along its longer axis `u`. Whole numbers are cell edges.
-struct Track {
-    is_steep: bool,
-    u: i64,
-    v: i64,
-    end: i64,
-    /// The change of `v` for a cell of `u`.
-    slope: i64,
-    /// The change of `u` for a cell of `v`, whichever way that goes.
-    run: f64,
-}
-
-impl Track {
-    #[inline(always)]
-    fn v_at(&self, u: i64) -> i64 {
-        self.v + ((i128::from(u - self.u) * i128::from(self.slope)) >> 32) as i64
-    }
-
-    #[inline(always)]
-    fn ordered<T: Copy>(&self, u: T, v: T) -> (T, T) {
-        swapped_if(self.is_steep, u, v)
-    }
-}
-
-/// Lines run every way, so a branch here would often be guessed wrong.
-#[inline(always)]
-fn swapped_if<T: Copy>(is_swapped: bool, a: T, b: T) -> (T, T) {
-    (select_unpredictable(is_swapped, b, a), select_unpredictable(is_swapped, a, b))
-}
-
 impl<'a> LineOfSight<'a> {
     pub fn new(terrain: Terrain<'a>, cost_weight: f64, ends: [Cell; 2]) -> Self {
         let (grid, geometry) = (terrain.costs(), terrain.geometry());
         let limit = GridPoint::new(geometry.width() as f64, geometry.height() as f64).add_scalar(-0.5 - 1e-4);
         let per_cost = cost_weight / f64::from(MAX_PASSABLE);
-        Self { terrain, grid, per_cost, ends, limit, is_rim_unsafe: terrain.has_obstacles_beyond() }
+        Self {
+            level: Level::new(),
+            terrain,
+            grid,
+            per_cost,
+            ends,
+            limit,
+            is_rim_unsafe: terrain.has_obstacles_beyond(),
+        }
+    }
+
+    /// The same, held to one set of vector instructions.
+    pub fn on(self, instructions: InstructionSet) -> Self {
+        Self { level: instructions.level, ..self }
     }
 
     pub fn grid(&self) -> &'a CostGrid {
@@ -104,12 +89,12 @@ impl<'a> LineOfSight<'a> {
     /// A check that takes the line's safety on trust.
     #[inline]
     pub fn price_line(&self, from: GridPoint, to: GridPoint) -> LineCheck {
-        self.walk::<false>(from, to, f64::INFINITY)
+        self.walk(from, to, None)
     }
 
     #[inline]
     pub fn check_line(&self, from: GridPoint, to: GridPoint) -> LineCheck {
-        let mut check = self.walk::<true>(from, to, f64::INFINITY);
+        let mut check = self.walk(from, to, Some(f64::INFINITY));
         if !check.is_safe {
             let holds = |cell: Cell, place: GridPoint| (place - centre_of(cell)).amax() <= 0.5 + PLAY;
             let is_at_an_end =
@@ -123,120 +108,82 @@ impl<'a> LineOfSight<'a> {
     /// The cost of a line, if it is safe and costs no more than `budget`.
     #[inline]
     pub fn cost_if_safe(&self, from: GridPoint, to: GridPoint, budget: f64) -> Option<f64> {
-        let check = self.walk::<true>(from, to, budget);
+        let check = self.walk(from, to, Some(budget));
         (check.is_safe && check.cost <= budget).then_some(check.cost)
     }
 
-    /// Goes along a line. If `CHECKS_SAFETY`, it gives up once the line is unsafe or over budget.
-    #[inline]
-    fn walk<const CHECKS_SAFETY: bool>(&self, from: GridPoint, to: GridPoint, budget: f64) -> LineCheck {
+    /// Goes along a line. With a `budget`, it gives up once the line is unsafe or costs more.
+    fn walk(&self, from: GridPoint, to: GridPoint, budget: Option<f64>) -> LineCheck {
         let is_on_rim = |at: GridPoint| at.min() < -PLAY || (at - self.limit).max() > 1e-4 + PLAY - 0.5;
-        if CHECKS_SAFETY && self.is_rim_unsafe && (is_on_rim(from) || is_on_rim(to)) {
+        if self.is_rim_unsafe && budget.is_some() && (is_on_rim(from) || is_on_rim(to)) {
             return REFUSED;
         }
-        let length = (to - from).norm();
-        let track = self.track(from, to);
-        let check = self.follow::<CHECKS_SAFETY>(&track, length, budget);
-        // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
-        let is_on_edge = track.slope.abs() < FIXED_PLAY && track.v & (ONE - 1) < FIXED_PLAY && track.v > ONE;
-        LineCheck {
-            cost: if is_on_edge { check.cost.max(self.cost_below(track, length)) } else { check.cost },
-            ..check
-        }
+        dispatch!(self.level, simd => {
+            let (track, length) = (Track::new(from, to, self.limit), (to - from).norm());
+            let check = self.follow(simd, &track, length, budget);
+            // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
+            let is_on_edge = track.slope.abs() < FIXED_PLAY && track.v & (ONE - 1) < FIXED_PLAY && track.v > ONE;
+            LineCheck { cost: if is_on_edge { check.cost.max(self.cost_below(track, length)) } else { check.cost }, ..check }
+        })
     }
 
     #[cold]
     fn cost_below(&self, track: Track, length: f64) -> f64 {
-        self.follow::<false>(&Track { v: track.v - ONE / 2, slope: 0, ..track }, length, f64::INFINITY).cost
+        let below = Track { v: track.v - ONE / 2, slope: 0, ..track };
+        dispatch!(self.level, simd => self.follow(simd, &below, length, None)).cost
     }
 
-    /// Goes along a track a tile at a time.
+    /// Goes along a track a column of tiles at a time.
     #[inline(always)]
-    fn follow<const CHECKS_SAFETY: bool>(&self, track: &Track, length: f64, budget: f64) -> LineCheck {
-        const STRIDE: i64 = TILE_STRIDE as i64;
-        if track.end == track.u {
+    fn follow<S: Simd>(&self, simd: S, track: &Track, length: f64, budget: Option<f64>) -> LineCheck {
+        const STRIDE: i64 = TILE_STRIDE as i64 * ONE;
+        let grid = self.grid;
+        if track.end - track.u < POINT {
             let (x, y) = track.ordered((track.u >> 32) as i32, (track.v >> 32) as i32);
-            let peak = self.grid.cost(Cell::new(x, y));
-            return LineCheck { cost: length, peak, is_safe: self.is_roomy(track, track.u, track.end) };
+            return LineCheck {
+                cost: length,
+                peak: grid.cost(Cell::new(x, y)),
+                is_safe: self.is_roomy(track, track.u, track.end),
+            };
         }
-        let per_sum = self.per_cost * length / (track.end - track.u) as f64;
-        // Cell costs, each times how far `u` advances in the cell.
-        let mut sum = 0;
-        let mut peak = 0;
-        // A tile spans the centres of its cells, so it begins half a cell in.
-        let tile_of = |at: i64| (((at - ONE / 2).max(0) >> 32) as u32 / TILE_STRIDE as u32) as i32;
-        let (mut u, mut v, mut tile_u) = (track.u, track.v, tile_of(track.u));
-        let is_short = track.end - track.u <= SHORT;
+        let per_sum = self.per_cost * length * ONE as f64 / (track.end - track.u) as f64;
+        let (mut sum, mut peak) = (0.0, 0);
+        let (along, across) = track.ordered(1, grid.tiling().stride());
+        // A cell on a border counts to the lower tile, as the map's last has no other.
+        let tile_of = |at: i64| ((at >> 32) as u32).saturating_sub(1) / TILE_STRIDE as u32;
+        let origin = grid.tiling().id(Tile { x: 0, y: 0 }).0;
+        let (mut u, mut v, mut row) = (track.u, track.v, tile_of(track.v));
+        // The map's first cell is a passage of its own, so that none is longer than a stride.
+        let mut border = ((track.u >> 32) as u32).div_ceil(TILE_STRIDE as u32);
         while u < track.end {
-            let tile_end = (i64::from(tile_u) + 1) * STRIDE * ONE + ONE / 2;
-            let next_u = if is_short { track.end } else { track.end.min(tile_end) };
+            let next_u = track.end.min(i64::from(border) * STRIDE + ONE);
             let next_v = track.v_at(next_u);
-            let uniform_at = |v: i64| {
-                let (x, y) = track.ordered(tile_u, tile_of(v));
-                self.grid.uniform_cost(Tile { x, y })
-            };
-            let uniform = if is_short { None } else { uniform_at(v).filter(|&cost| uniform_at(next_v) == Some(cost)) };
-            let (part, highest) = match uniform {
-                Some(cost) => (i64::from(cost) * (next_u - u), cost),
-                None => self.integrate(track, (u, v), (next_u, next_v)),
-            };
-            sum += part;
-            peak = peak.max(highest);
-            let is_tight = uniform.is_none() && highest >= self.grid.roomy_below;
-            if CHECKS_SAFETY
-                && (length + per_sum * sum as f64 > budget || (is_tight && !self.is_roomy(track, u, next_u)))
-            {
-                return REFUSED;
+            let (column, next_row) = (border.saturating_sub(1), tile_of(next_v));
+            let tiles = [row, next_row].map(|row| TileId(origin + column * along + row * across));
+            let uniform = tiles.map(|tile| grid.uniform_cost(tile));
+            if uniform != [Some(0); 2] {
+                let toll = match uniform {
+                    [Some(cost), other] if other == Some(cost) => {
+                        Toll { sum: f64::from(cost) * (next_u - u) as f64 / ONE as f64, peak: cost }
+                    }
+                    _ => {
+                        let (corner, bottom) = (i64::from(column) * STRIDE, i64::from(row.min(next_row)) * STRIDE);
+                        let tiles = [tiles[0].min(tiles[1]), tiles[0].max(tiles[1])];
+                        Passage { tiles, u: [u - corner, next_u - corner], v: [v - bottom, next_v - bottom] }
+                            .toll(simd, grid, track)
+                    }
+                };
+                (sum, peak) = (sum + toll.sum, toll.peak.max(peak));
+                if let Some(budget) = budget
+                    && (length + per_sum * sum > budget
+                        || (toll.peak >= grid.roomy_below && !self.is_roomy(track, u, next_u)))
+                {
+                    return REFUSED;
+                }
             }
-            (u, v, tile_u) = (next_u, next_v, tile_u + 1);
+            (u, v, row, border) = (next_u, next_v, next_row, border + 1);
         }
-        LineCheck { cost: length + per_sum * sum as f64, peak, is_safe: true }
-    }
-
-    #[inline(always)]
-    fn track(&self, from: GridPoint, to: GridPoint) -> Track {
-        let fixed = |at: f64, limit: f64| ((at.clamp(1e-4 - 0.5, limit) + (0.5 + EDGE_SLACK)) * ONE as f64) as i64;
-        let from = (fixed(from.x, self.limit.x), fixed(from.y, self.limit.y));
-        let to = (fixed(to.x, self.limit.x), fixed(to.y, self.limit.y));
-        let is_steep = (to.1 - from.1).abs() > (to.0 - from.0).abs();
-        let (from, to) = (swapped_if(is_steep, from.0, from.1), swapped_if(is_steep, to.0, to.1));
-        let is_backward = to.0 < from.0;
-        let ((u, end), (v, end_v)) = (swapped_if(is_backward, from.0, to.0), swapped_if(is_backward, from.1, to.1));
-        let slope = ((end_v - v) as f64 / (end - u).max(1) as f64 * ONE as f64) as i64;
-        let run = (end - u) as f64 / (end_v - v).abs().max(1) as f64;
-        Track { is_steep, u, v, end, slope, run }
-    }
-
-    /// The sum of costs between two places of a track, and the highest of them.
-    #[inline(always)]
-    fn integrate(&self, track: &Track, (u, v): (i64, i64), (end_u, end_v): (i64, i64)) -> (i64, u8) {
-        let (u_stride, v_stride) = track.ordered(1, self.grid.geometry().width());
-        let costs = self.grid.costs();
-        // How far past the edge of its row a position is, the way that the line goes.
-        let mirror = track.slope >> 63;
-        let past_edge = |v: i64| (v ^ mirror) & (ONE - 1);
-
-        // In each column the line starts in one row and may end in the next. Count it all as the
-        // first, and gather the difference for the part past the edge.
-        let (mut whole, mut crossed, mut peak) = (0, 0, 0);
-        let mut column = (u >> 32) as usize * u_stride;
-        let mut row = (v >> 32) as usize * v_stride;
-        let mut count = |width: i64, v: i64| {
-            let next_row = (v >> 32) as usize * v_stride;
-            let (entered, left) = (costs[column + row], costs[column + next_row]);
-            whole += i64::from(entered) * width;
-            crossed += (i64::from(left) - i64::from(entered)) * past_edge(v);
-            peak = peak.max(entered).max(left);
-            (column, row) = (column + u_stride, next_row);
-        };
-        let (mut at, mut edge) = (u, (u | (ONE - 1)) + 1);
-        let mut v_at_edge = track.v_at(edge);
-        while edge < end_u {
-            count(edge - at, v_at_edge);
-            (at, edge, v_at_edge) = (edge, edge + ONE, v_at_edge + track.slope);
-        }
-        count(end_u - at, end_v);
-        (whole + (crossed as f64 * track.run) as i64, peak)
+        LineCheck { cost: length + per_sum * sum, peak, is_safe: true }
     }
 
     /// Whether the sliding square meets only passable cells between two places of a track.

@@ -10,10 +10,12 @@ mod grid_point;
 mod grid_pose;
 mod line_of_sight;
 mod overlap;
+mod passage;
 mod progress;
 mod safety;
 mod segment;
 mod specks;
+mod track;
 
 pub(crate) use body::{BodyGauge, Room};
 pub(crate) use disc::{DiscGauge, fits_in_cell};

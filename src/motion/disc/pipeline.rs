@@ -58,6 +58,7 @@ impl<'a> Pipeline<'a, '_> {
 
     fn sight(&self, ends: [GridPoint; 2]) -> LineOfSight<'a> {
         LineOfSight::new(self.task.terrain, self.task.settings.search.cost_weight, ends.map(cell_of))
+            .on(self.router.instructions)
     }
 
     /// The way out of a start that is in contact; empty if it is not.

@@ -11,12 +11,13 @@ use crate::status::{Failure, Status};
 
 pub(super) struct Router {
     plain: GridSearch,
+    pub instructions: InstructionSet,
     pub tiled: Option<TiledSearch>,
 }
 
 impl Router {
     pub fn new(search: GridSearch, instructions: InstructionSet) -> Self {
-        Self { plain: search, tiled: TiledSearch::running(&search, instructions) }
+        Self { plain: search, instructions, tiled: TiledSearch::running(&search, instructions) }
     }
 
     /// Makes the next search start from nothing.

@@ -16,7 +16,7 @@ pub(super) trait Distance:
     Copy + Ord + Debug + Add<Output = Self> + Sub<Output = Self> + From<u32> + Into<u64> + TryFrom<u64>
 {
     type Lanes<S: Simd>: Lanes<S, Self>;
-    /// A key and a node in one number, which orders the open list.
+    /// A key and a tie-break in one number, which orders the open list.
     type Entry: Copy + Ord;
 
     const ZERO: Self;
@@ -26,9 +26,8 @@ pub(super) trait Distance:
     const LIMIT: Self;
     const MAX: Self;
 
-    /// Among equal keys the newest node goes first: it is the furthest along.
-    fn entry(self, node: usize) -> Self::Entry;
-    fn key_and_node(entry: Self::Entry) -> (Self, usize);
+    fn entry(self, tie_break: u32) -> Self::Entry;
+    fn key_and_tie_break(entry: Self::Entry) -> (Self, u32);
 }
 
 macro_rules! impl_distance {
@@ -43,13 +42,13 @@ macro_rules! impl_distance {
             const MAX: Self = <$number>::MAX;
 
             #[inline(always)]
-            fn entry(self, node: usize) -> $entry {
-                <$entry>::from(self) << 32 | <$entry>::from(!(node as u32))
+            fn entry(self, tie_break: u32) -> $entry {
+                <$entry>::from(self) << 32 | <$entry>::from(tie_break)
             }
 
             #[inline(always)]
-            fn key_and_node(entry: $entry) -> (Self, usize) {
-                ((entry >> 32) as Self, !(entry as u32) as usize)
+            fn key_and_tie_break(entry: $entry) -> (Self, u32) {
+                ((entry >> 32) as Self, entry as u32)
             }
         }
     };
@@ -74,8 +73,9 @@ pub(super) trait Lanes<S: Simd, D>:
     fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self;
     fn least(self, other: Self) -> Self;
     fn least_lane(self) -> D;
-    /// The least of the `estimates` in the lanes that differ from `other`.
-    fn least_changed(self, other: Self, estimates: Self) -> D;
+    fn least_lanes(each: [Self; 4]) -> [D; 4];
+    /// `then` in the lanes that are below `other`, else the greatest number.
+    fn if_below(self, other: Self, then: Self) -> Self;
     /// One bit for each lane that differs.
     fn differences(self, other: Self) -> u16;
     fn differs(self, other: Self) -> bool;
@@ -134,8 +134,19 @@ impl<S: Simd> Lanes<S, u32> for u32x16<S> {
         self.reduce_min()
     }
     #[inline(always)]
-    fn least_changed(self, other: Self, estimates: Self) -> u32 {
-        self.simd_eq(other).select(Self::splat(self.simd, u32::MAX), estimates).reduce_min()
+    fn least_lanes([a, b, c, d]: [Self; 4]) -> [u32; 4] {
+        #[inline(always)]
+        fn halved<S: Simd>(first: u32x16<S>, second: u32x16<S>) -> u32x16<S> {
+            first.unzip_low(second).min(first.unzip_high(second))
+        }
+        let fours = halved(halved(a, b), halved(c, d));
+        let twos = fours.min(fours.slide_within_blocks::<2>(fours));
+        let least = twos.min(twos.slide_within_blocks::<1>(twos));
+        [least[0], least[4], least[8], least[12]]
+    }
+    #[inline(always)]
+    fn if_below(self, other: Self, then: Self) -> Self {
+        self.simd_lt(other).select(then, Self::splat(self.simd, u32::MAX))
     }
     #[inline(always)]
     fn differences(self, other: Self) -> u16 {
@@ -230,10 +241,13 @@ impl<S: Simd> Lanes<S, u64> for WideLanes<S> {
         self.0.min(self.1).reduce_min()
     }
     #[inline(always)]
-    fn least_changed(self, other: Self, estimates: Self) -> u64 {
+    fn least_lanes([a, b, c, d]: [Self; 4]) -> [u64; 4] {
+        [a.least_lane(), b.least_lane(), c.least_lane(), d.least_lane()]
+    }
+    #[inline(always)]
+    fn if_below(self, other: Self, then: Self) -> Self {
         let none = u64x8::splat(self.token(), u64::MAX);
-        Self(self.0.simd_eq(other.0).select(none, estimates.0), self.1.simd_eq(other.1).select(none, estimates.1))
-            .least_lane()
+        Self(self.0.simd_lt(other.0).select(then.0, none), self.1.simd_lt(other.1).select(then.1, none))
     }
     #[inline(always)]
     fn differences(self, other: Self) -> u16 {

@@ -3,12 +3,14 @@
 //! Borders are the whole state. A tile's interior follows from them, so interiors are only cached,
 //! in a ring of fixed size, and a search takes about a byte and a half for each cell it touches.
 
+use std::ops::{Index, IndexMut, Range};
+
 use super::distance::{Distance, Line};
 use super::lanes::LAST;
-use crate::cost::{CostGrid, TILE_SIDE, Tile};
+use crate::cost::{TILE_SIDE, Tile, TileId, Tiling};
 
 /// Interiors kept, at 1 KiB each.
-const RING: usize = 4096;
+const RING: usize = 512;
 const NOWHERE: u32 = u32::MAX;
 
 /// A side of a tile. Its lanes run the way that x or y grows.
@@ -57,10 +59,17 @@ impl Side {
         (along, across - self.level() as i32)
     }
 
+    /// The step to the tile beyond this side.
     #[inline(always)]
-    pub fn beyond(self, tile: Tile) -> Tile {
+    pub fn outward(self) -> (i32, i32) {
         let step = if self.is_high() { 1 } else { -1 };
-        if self.is_row() { Tile { y: tile.y + step, ..tile } } else { Tile { x: tile.x + step, ..tile } }
+        if self.is_row() { (0, step) } else { (step, 0) }
+    }
+
+    #[inline(always)]
+    pub fn beyond(self, tile: TileId, tiling: Tiling) -> TileId {
+        let (dx, dy) = self.outward();
+        TileId(tile.0.wrapping_add_signed(dx + dy * tiling.stride() as i32))
     }
 }
 
@@ -71,13 +80,10 @@ pub(super) struct Interior<D>(pub [Line<D>; TILE_SIDE]);
 
 #[repr(C, align(64))]
 pub(super) struct Node<D> {
-    /// By [`Side`]. The tile beyond each holds the same values.
+    /// By [`Side`], as the last visit left them. The tile beyond may have found less since.
     pub sides: [Line<D>; 4],
-    /// The lanes of each side that a neighbour has lowered since the last visit.
-    pub lowered: [u16; 4],
+    pub id: TileId,
     pub tile: Tile,
-    /// The least estimate among the lowered cells, or `MAX` while there is nothing to do.
-    pub key: D,
     /// The place in the ring that the interior had, if any.
     interior: u32,
     /// The lines of the interior are columns, because the search came in from the left or the right.
@@ -97,10 +103,21 @@ impl<D> Node<D> {
     }
 }
 
+/// What is known of every tile, reached or not.
+#[derive(Clone, Copy)]
+struct Slot<D> {
+    /// Where its node is, or 0.
+    node: u32,
+    /// The least key among the cells that a neighbour has lowered, or `MAX` while there is nothing to do. The ring
+    /// around the map has 0, which nothing lowers.
+    key: D,
+}
+
 pub(super) struct Field<D> {
-    pub nodes: Vec<Node<D>>,
-    /// Each tile's node. An entry counts only if that node names the tile, so clearing is free.
-    node_of_tile: Vec<u32>,
+    pub tiling: Tiling,
+    slots: Vec<Slot<D>>,
+    /// The first stands in for every tile without one, so that reading a neighbour's border takes no branch.
+    nodes: Vec<Node<D>>,
     interiors: Vec<Interior<D>>,
     /// The node of each interior in use.
     owners: Vec<u32>,
@@ -113,25 +130,24 @@ impl Field<u32> {
         let widen = |distance: u32| if distance < u32::FAR { distance.into() } else { u64::FAR };
         let nodes = self.nodes.iter().map(|node| Node {
             sides: node.sides.map(|side| side.map(widen)),
-            lowered: node.lowered,
-            key: if node.key == u32::MAX { u64::MAX } else { node.key.into() },
             is_visited: node.is_visited,
             is_reset: node.is_reset,
             is_stale: node.is_stale,
-            ..Node::new(node.tile)
+            ..Node::new(node.id, node.tile)
         });
-        Field { nodes: nodes.collect(), node_of_tile: self.node_of_tile.clone(), ..Field::new() }
+        let mut wide = Field { nodes: nodes.collect(), ..Field::new(self.tiling) };
+        wide.slots.iter_mut().zip(&self.slots).for_each(|(wide, narrow)| wide.node = narrow.node);
+        wide
     }
 }
 
 impl<D: Distance> Node<D> {
     #[inline(always)]
-    fn new(tile: Tile) -> Self {
+    fn new(id: TileId, tile: Tile) -> Self {
         Self {
             sides: [[D::FAR; TILE_SIDE]; 4],
-            lowered: [0; 4],
+            id,
             tile,
-            key: D::MAX,
             interior: NOWHERE,
             is_transposed: false,
             is_visited: false,
@@ -141,36 +157,75 @@ impl<D: Distance> Node<D> {
     }
 }
 
+impl<D> Index<usize> for Field<D> {
+    type Output = Node<D>;
+
+    #[inline(always)]
+    fn index(&self, node: usize) -> &Node<D> {
+        &self.nodes[node]
+    }
+}
+
+impl<D> IndexMut<usize> for Field<D> {
+    #[inline(always)]
+    fn index_mut(&mut self, node: usize) -> &mut Node<D> {
+        &mut self.nodes[node]
+    }
+}
+
 impl<D: Distance> Field<D> {
-    pub fn new() -> Self {
-        let (nodes, interiors) = (Vec::new(), Vec::new());
-        Self { nodes, node_of_tile: Vec::new(), interiors, owners: Vec::new(), interiors_taken: 0 }
+    const UNTOUCHED: Slot<D> = Slot { node: 0, key: D::MAX };
+
+    pub fn new(tiling: Tiling) -> Self {
+        let mut slots = vec![Self::UNTOUCHED; tiling.count()];
+        tiling.ring().for_each(|tile| slots[tile.index()].key = D::ZERO);
+        let nodes = vec![Node::new(TileId(0), Tile { x: 0, y: 0 })];
+        Self { tiling, slots, nodes, interiors: Vec::new(), owners: Vec::new(), interiors_taken: 0 }
     }
 
-    pub fn clear(&mut self, grid: &CostGrid) {
-        self.nodes.clear();
+    /// Forgets every node, and the keys of the tiles that were `queued`.
+    pub fn clear(&mut self, queued: impl Iterator<Item = TileId>) {
+        let slots = &mut self.slots;
+        let touched = self.nodes.drain(1..).map(|node| node.id).chain(queued);
+        touched.for_each(|tile| slots[tile.index()] = Self::UNTOUCHED);
         self.interiors_taken = 0;
-        if self.node_of_tile.len() != grid.tile_count() {
-            self.node_of_tile = vec![0; grid.tile_count()];
-            self.nodes.shrink_to(grid.tile_count());
-        }
+    }
+
+    /// The number of every node.
+    pub fn nodes(&self) -> Range<usize> {
+        1..self.nodes.len()
     }
 
     #[inline(always)]
-    pub fn find(&self, grid: &CostGrid, tile: Tile) -> Option<usize> {
-        let node = *self.node_of_tile.get(grid.tile_index(tile)?)? as usize;
-        self.nodes.get(node).is_some_and(|node| node.tile == tile).then_some(node)
+    pub fn key(&self, tile: TileId) -> D {
+        self.slots[tile.index()].key
     }
 
-    /// A tile's node, made on first touch. `None` off the map.
     #[inline(always)]
-    pub fn touch(&mut self, grid: &CostGrid, tile: Tile) -> Option<usize> {
-        if let Some(node) = self.find(grid, tile) {
-            return Some(node);
+    pub fn set_key(&mut self, tile: TileId, key: D) {
+        self.slots[tile.index()].key = key;
+    }
+
+    #[inline(always)]
+    pub fn find(&self, tile: Tile) -> Option<usize> {
+        Some(self.slots[self.tiling.id(tile).index()].node as usize).filter(|&node| node != 0)
+    }
+
+    /// A tile's node, made on first touch.
+    #[inline(always)]
+    pub fn touch(&mut self, tile: TileId) -> usize {
+        let slot = &mut self.slots[tile.index()];
+        if slot.node == 0 {
+            slot.node = self.nodes.len() as u32;
+            self.nodes.push(Node::new(tile, self.tiling.tile(tile)));
         }
-        self.node_of_tile[grid.tile_index(tile)?] = self.nodes.len() as u32;
-        self.nodes.push(Node::new(tile));
-        Some(self.nodes.len() - 1)
+        slot.node as usize
+    }
+
+    /// A side of a tile, as the tile beyond it has it.
+    #[inline(always)]
+    pub fn offered(&self, tile: TileId, side: Side) -> &Line<D> {
+        &self.nodes[self.slots[side.beyond(tile, self.tiling).index()].node as usize].sides[side.opposite() as usize]
     }
 
     #[inline(always)]
@@ -184,7 +239,7 @@ impl<D: Distance> Field<D> {
         self.nodes[node].interior = NOWHERE;
     }
 
-    /// A node with its interior, and whether that is a blank one which took the oldest one's place.
+    /// A node with its interior, and whether that has just taken the oldest one's place, and holds nothing of use.
     #[inline(always)]
     pub fn open(&mut self, node: usize) -> (&mut Node<D>, &mut Interior<D>, bool) {
         let is_blank = self.interior(node).is_none();
@@ -195,7 +250,6 @@ impl<D: Distance> Field<D> {
                 self.interiors.push(Interior([[D::FAR; TILE_SIDE]; TILE_SIDE]));
                 self.owners.push(NOWHERE);
             }
-            self.interiors[place].0.as_flattened_mut().fill(D::FAR);
             self.owners[place] = node as u32;
             self.nodes[node].interior = place as u32;
         }

@@ -5,6 +5,7 @@ use std::f64::consts::SQRT_2;
 use fearless_simd::{f32x16, prelude::*};
 
 use super::distance::{Distance, Lanes};
+use super::field::Side;
 use super::lanes::Offsets;
 use super::weights::Weights;
 use crate::search::{Algorithm, Connectivity, GridSearch, Heuristic};
@@ -71,19 +72,26 @@ impl<D: Distance> Guide<D> {
         }
     }
 
-    /// The keys of a line of cells with these distances, `across` from the target, whose lane `along` is level with it.
+    /// The estimates along each [`Side`] of a tile, for a target at `x`, `y` in the tile's own coordinates.
     #[inline(always)]
-    pub fn keys<S: Simd>(&self, distances: D::Lanes<S>, along: i32, across: i32) -> D::Lanes<S> {
-        let offsets = Offsets::to(distances.token(), along, across);
-        let estimates = match self.estimate {
+    pub fn estimates<S: Simd>(&self, simd: S, x: i32, y: i32) -> [D::Lanes<S>; 4] {
+        let mut estimates = [Lanes::all(simd, D::ZERO); 4];
+        match self.estimate {
             Estimate::Linear { long, short } => {
-                D::Lanes::scaled(offsets.long, long) + D::Lanes::scaled(offsets.short, short)
+                for side in Side::ALL {
+                    let offsets = Offsets::from_side(simd, side, x, y);
+                    estimates[side as usize] =
+                        D::Lanes::scaled(offsets.long, long) + D::Lanes::scaled(offsets.short, short);
+                }
             }
             Estimate::Euclidean { unit } => {
-                let (far, near): (f32x16<S>, f32x16<S>) = (offsets.long.to_float(), offsets.short.to_float());
-                D::Lanes::truncated((far * far + near * near).sqrt() * unit)
+                for side in Side::ALL {
+                    let offsets = Offsets::from_side(simd, side, x, y);
+                    let (far, near): (f32x16<S>, f32x16<S>) = (offsets.long.to_float(), offsets.short.to_float());
+                    estimates[side as usize] = D::Lanes::truncated((far * far + near * near).sqrt() * unit);
+                }
             }
-        };
-        if self.is_greedy { estimates } else { distances + estimates }
+        }
+        estimates
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 pub struct InstructionSet {
     /// As the benchmark prints it, such as `avx2`.
     pub name: &'static str,
-    pub(super) level: Level,
+    pub(crate) level: Level,
 }
 
 impl InstructionSet {

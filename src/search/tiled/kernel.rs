@@ -1,8 +1,5 @@
 //! The best-first loop over tiles, for distances of either width.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use fearless_simd::Level;
 
 use super::Unsolved;
@@ -10,9 +7,10 @@ use super::distance::Distance;
 use super::field::Field;
 use super::guide::Guide;
 use super::lanes::LAST;
+use super::open::{OpenList, Queued};
 use super::trace::Traced;
 use super::weights::Weights;
-use crate::cost::{CostGrid, TILE_STRIDE, Tile};
+use crate::cost::{CostGrid, TILE_STRIDE, Tile, TileId, Tiling};
 use crate::map::{Cell, Region};
 use crate::search::CellPath;
 
@@ -38,14 +36,15 @@ pub(super) struct Kernel<D: Distance> {
     pub weights: Weights,
     pub guide: Guide<D>,
     pub field: Field<D>,
-    pub open: BinaryHeap<Reverse<D::Entry>>,
+    pub open: OpenList<D>,
     pub source: Cell,
     pub source_tile: Tile,
     pub target: Cell,
+    pub target_tile: Tile,
     pub is_resumable: bool,
     pub are_keys_current: bool,
-    /// The nodes that have work to do, and may not be in the open list.
-    pub unqueued: Vec<usize>,
+    /// The tiles that have work to do, and may not be in the open list.
+    pub unqueued: Vec<TileId>,
     pub has_stale: bool,
     pub tiles_visited: u64,
     traced: Option<Traced<D>>,
@@ -56,9 +55,11 @@ impl Kernel<u64> {
     pub fn take_over(&mut self, narrow: &mut Kernel<u32>) {
         narrow.forget_from(u32::LIMIT);
         self.field = narrow.field.widened();
-        self.open.clear();
-        self.unqueued = (0..self.field.nodes.len()).collect();
-        (self.source, self.source_tile, self.target) = (narrow.source, narrow.source_tile, narrow.target);
+        self.open = OpenList::new();
+        narrow.unqueue();
+        self.unqueued.clone_from(&narrow.unqueued);
+        (self.source, self.source_tile) = (narrow.source, narrow.source_tile);
+        (self.target, self.target_tile) = (narrow.target, narrow.target_tile);
         (self.is_resumable, self.has_stale) = (std::mem::take(&mut narrow.is_resumable), narrow.has_stale);
         (self.are_keys_current, self.traced) = (false, None);
     }
@@ -70,11 +71,12 @@ impl<D: Distance> Kernel<D> {
             level,
             weights,
             guide,
-            field: Field::new(),
-            open: BinaryHeap::new(),
+            field: Field::new(Tiling::default()),
+            open: OpenList::new(),
             source: Cell::default(),
             source_tile: Tile { x: 0, y: 0 },
             target: Cell::default(),
+            target_tile: Tile { x: 0, y: 0 },
             is_resumable: false,
             are_keys_current: false,
             unqueued: Vec::new(),
@@ -92,18 +94,19 @@ impl<D: Distance> Kernel<D> {
 
     pub fn aim(&mut self, grid: &CostGrid, start: Cell, goal: Cell) {
         if !self.is_resumable || goal != self.source {
-            self.field.clear(grid);
-            self.open.clear();
-            self.unqueued.clear();
+            self.field.clear(self.open.drain().map(|queued| queued.tile).chain(self.unqueued.drain(..)));
+            if self.field.tiling != grid.tiling() {
+                self.field = Field::new(grid.tiling());
+            }
             (self.source, self.source_tile) = (goal, grid.home_tile(goal));
             (self.is_resumable, self.are_keys_current, self.has_stale, self.traced) = (true, false, false, None);
-            if let Some(node) = self.field.touch(grid, self.source_tile) {
-                self.reset(node);
-            }
+            let node = self.field.touch(grid.tiling().id(self.source_tile));
+            self.reset(node);
         }
         if start != self.target {
             (self.target, self.are_keys_current, self.traced) = (start, false, None);
         }
+        self.target_tile = grid.home_tile(start);
     }
 
     pub fn route(&mut self, grid: &CostGrid, keep_going: &mut dyn FnMut() -> bool) -> Result<CellPath, Halt> {
@@ -123,9 +126,9 @@ impl<D: Distance> Kernel<D> {
     #[inline(always)]
     pub fn settled_distance(&self, grid: &CostGrid, cell: Cell) -> Option<D> {
         let tile = grid.home_tile(cell);
-        let index = self.field.find(grid, tile).filter(|_| self.are_keys_current && !self.has_stale)?;
+        let index = self.field.find(tile).filter(|_| self.are_keys_current && !self.has_stale)?;
         let (corner, interior) = (tile.corner(), self.field.interior(index)?);
-        let (lane, line) = self.field.nodes[index].oriented(cell.x - corner.x, cell.y - corner.y);
+        let (lane, line) = self.field[index].oriented(cell.x - corner.x, cell.y - corner.y);
         let distance = interior.0[line as usize & LAST][lane as usize & LAST];
         (distance < D::LIMIT && self.least_key() >= self.key(cell, distance)).then_some(distance)
     }
@@ -136,20 +139,24 @@ impl<D: Distance> Kernel<D> {
             self.repair();
         }
         let distance = self.settle(grid, cell, &mut || true)?;
-        if let Some(node) = self.field.find(grid, grid.home_tile(cell)) {
+        if let Some(node) = self.field.find(grid.home_tile(cell)) {
             self.relaxed(grid, node);
         }
         Ok(distance)
     }
 
     pub fn visited(&self) -> impl Iterator<Item = Region> {
-        self.field.nodes.iter().filter(|node| self.is_resumable && node.is_visited).map(|node| node.tile.region())
+        self.field
+            .nodes()
+            .map(|node| &self.field[node])
+            .filter(|node| self.is_resumable && node.is_visited)
+            .map(|node| node.tile.region())
     }
 
     fn solve(&mut self, grid: &CostGrid, keep_going: &mut dyn FnMut() -> bool) -> Result<&Traced<D>, Halt> {
         let traced = loop {
             let distance = self.settle(grid, self.target, keep_going)?;
-            let is_fresh = |nodes: &[usize]| nodes.iter().all(|&node| !self.field.nodes[node].is_stale);
+            let is_fresh = |nodes: &[usize]| nodes.iter().all(|&node| !self.field[node].is_stale);
             let known = self.traced.take().filter(|known| known.distance == distance && is_fresh(&known.nodes));
             match known.or_else(|| self.trace(grid, distance)) {
                 Some(traced) => break traced,
@@ -171,25 +178,31 @@ impl<D: Distance> Kernel<D> {
 
     #[inline(always)]
     fn least_key(&self) -> u64 {
-        self.open.peek().map_or(u64::MAX, |&Reverse(entry)| D::key_and_node(entry).0.into())
+        self.open.least_key().map_or(u64::MAX, D::into)
+    }
+
+    /// Empties the open list into `unqueued`.
+    fn unqueue(&mut self) {
+        let current = self.open.drain().filter(|queued| self.field.key(queued.tile) == queued.key);
+        self.unqueued.extend(current.map(|queued| queued.tile));
     }
 
     /// Visits tiles until a cell's distance is final, and returns it.
     fn settle(&mut self, grid: &CostGrid, cell: Cell, keep_going: &mut dyn FnMut() -> bool) -> Result<D, Halt> {
         if !std::mem::replace(&mut self.are_keys_current, true) {
-            let entries = self.open.drain().map(|Reverse(entry)| D::key_and_node(entry));
-            self.unqueued
-                .extend(entries.filter(|&(key, node)| self.field.nodes[node].key == key).map(|(_, node)| node));
-            while let Some(node) = self.unqueued.pop() {
-                self.requeue(node);
+            self.unqueue();
+            while let Some(tile) = self.unqueued.pop() {
+                self.requeue(tile);
             }
         }
-        let tile = grid.home_tile(cell);
-        let mut best = self.field.find(grid, tile).map_or(D::FAR, |node| self.distance_in(grid, node, cell));
+        let home = grid.home_tile(cell);
+        let home_id = grid.tiling().id(home);
+        let distance_at_home =
+            |kernel: &mut Self| kernel.field.find(home).map_or(D::FAR, |node| kernel.distance_in(grid, node, cell));
+        let mut best = distance_at_home(self);
         let mut enough = self.key(cell, best);
         let mut visits = 0_u32;
-        while let Some(&Reverse(entry)) = self.open.peek() {
-            let (key, node) = D::key_and_node(entry);
+        while let Some(key) = self.open.least_key() {
             if key.into() >= enough && best < D::LIMIT {
                 return Ok(best);
             }
@@ -199,18 +212,17 @@ impl<D: Distance> Kernel<D> {
             if visits.is_multiple_of(VISITS_PER_POLL) && !keep_going() {
                 return Err(Unsolved::Stopped.into());
             }
-            self.open.pop();
             visits += 1;
-            if self.field.nodes[node].key == key {
-                self.visit(grid, node, false);
-                if self.field.nodes[node].tile == tile {
-                    best = self.distance_in(grid, node, cell);
+            if let Some(Queued { tile, .. }) = self.open.pop().filter(|queued| self.field.key(queued.tile) == key) {
+                self.visit(grid, tile, false);
+                if tile == home_id {
+                    best = distance_at_home(self);
                     enough = self.key(cell, best);
                 }
             }
         }
         // Only greedy keys let distances pass the limit unnoticed.
-        let mut distances = self.field.nodes.iter().flat_map(|node| node.sides.as_flattened());
+        let mut distances = self.field.nodes().flat_map(|node| self.field[node].sides.as_flattened());
         let is_beyond = |distance: &D| (D::LIMIT..D::FAR).contains(distance);
         match best < D::LIMIT {
             true => Ok(best),

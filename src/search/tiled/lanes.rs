@@ -3,6 +3,7 @@
 use fearless_simd::{prelude::*, u32x16};
 
 use super::distance::{Distance, Lanes};
+use super::field::Side;
 use super::weights::Octile;
 use crate::cost::TILE_SIDE;
 
@@ -74,7 +75,7 @@ pub(super) fn spread<S: Simd, D: Distance>(
     (rising - remaining).least(falling - along)
 }
 
-/// How far each lane is from a cell `across` from the line and level with lane `along`.
+/// How far each lane of a tile's side is from a cell.
 pub(super) struct Offsets<S: Simd> {
     /// Cells along the axis on which it is further.
     pub long: u32x16<S>,
@@ -82,8 +83,10 @@ pub(super) struct Offsets<S: Simd> {
 }
 
 impl<S: Simd> Offsets<S> {
+    /// To the cell at `x`, `y` in the tile's own coordinates.
     #[inline(always)]
-    pub fn to(simd: S, along: i32, across: i32) -> Self {
+    pub fn from_side(simd: S, side: Side, x: i32, y: i32) -> Self {
+        let (along, across) = side.relative(x, y);
         let along = (ramp(simd).cast_signed() - along).abs().cast_unsigned();
         Self { long: along.max(across.unsigned_abs()), short: along.min(across.unsigned_abs()) }
     }

@@ -15,6 +15,7 @@ mod guide;
 mod instructions;
 mod kernel;
 mod lanes;
+mod open;
 mod repair;
 mod sweep;
 mod trace;

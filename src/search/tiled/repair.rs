@@ -16,8 +16,10 @@ impl<D: Distance> Kernel<D> {
             return;
         }
         for tile in grid.tiles_touching(change.region) {
-            if let Some(node) = self.field.find(grid, tile) {
-                self.field.nodes[node].is_stale = true;
+            let id = self.field.tiling.id(tile);
+            if self.field.find(tile).is_some() || self.field.key(id) != D::MAX {
+                let node = self.field.touch(id);
+                self.field[node].is_stale = true;
                 self.has_stale = true;
                 if change.may_have_fallen {
                     self.reset(node);
@@ -28,14 +30,14 @@ impl<D: Distance> Kernel<D> {
 
     /// Forgets every distance that may have come through a changed tile.
     pub(super) fn repair(&mut self) {
-        let stale = self.field.nodes.iter().filter(|node| node.is_stale);
+        let stale = self.field.nodes().map(|node| &self.field[node]).filter(|node| node.is_stale);
         let least_of = |node: &Node<D>| match node.tile == self.source_tile {
             true => D::ZERO,
             false => node.sides.as_flattened().iter().fold(D::FAR, |least, &distance| least.min(distance)),
         };
         let doubtful = stale.map(least_of).min().unwrap_or(D::FAR);
-        for index in 0..self.field.nodes.len() {
-            if std::mem::take(&mut self.field.nodes[index].is_stale) {
+        for index in self.field.nodes() {
+            if std::mem::take(&mut self.field[index].is_stale) {
                 self.reset(index);
             }
         }
@@ -45,8 +47,8 @@ impl<D: Distance> Kernel<D> {
 
     /// Forgets every distance from `doubtful` up.
     pub(super) fn forget_from(&mut self, doubtful: D) {
-        for index in 0..self.field.nodes.len() {
-            let node = &mut self.field.nodes[index];
+        for index in self.field.nodes() {
+            let node = &mut self.field[index];
             let mut is_wiped = doubtful == D::ZERO && node.tile == self.source_tile;
             for distance in node.sides.as_flattened_mut() {
                 is_wiped |= (doubtful..D::FAR).contains(distance);
@@ -61,8 +63,8 @@ impl<D: Distance> Kernel<D> {
     /// Has a tile start over from its border.
     pub(super) fn reset(&mut self, node: usize) {
         self.field.forget_interior(node);
-        if !std::mem::replace(&mut self.field.nodes[node].is_reset, true) {
-            self.unqueued.push(node);
+        if !std::mem::replace(&mut self.field[node].is_reset, true) {
+            self.unqueued.push(self.field[node].id);
         }
         self.are_keys_current = false;
     }

@@ -1,7 +1,7 @@
 //! Reading the route back from the distances, so that no parents need be stored.
 
 use super::distance::Distance;
-use super::field::Interior;
+use super::field::{Interior, Node};
 use super::kernel::Kernel;
 use super::lanes::LAST;
 use super::uniform::Approach;
@@ -52,8 +52,8 @@ impl<D: Distance> Kernel<D> {
             ));
             let others = grid.tiles_touching(cell.into()).filter(|&tile| tile != ahead);
             let node = std::iter::once(ahead).chain(others).find_map(|tile| {
-                let node = self.field.find(grid, tile).filter(|&node| !self.field.nodes[node].is_stale)?;
-                match self.closed_form(grid, tile) {
+                let node = self.field.find(tile).filter(|&node| !self.field[node].is_stale)?;
+                match self.closed_form(grid, &self.field[node]) {
                     Some(octile) => self.descend_uniform(node, octile, &mut descent),
                     None => self.descend_mixed(grid, node, &mut descent),
                 }
@@ -65,7 +65,7 @@ impl<D: Distance> Kernel<D> {
     }
 
     fn descend_uniform(&self, index: usize, octile: Octile, descent: &mut Descent<D>) {
-        let node = &self.field.nodes[index];
+        let node = &self.field[index];
         let (cell, corner) = (descent.path.end(), node.tile.corner());
         let (x, y) = (cell.x - corner.x, cell.y - corner.y);
         let last = LAST as i32;
@@ -110,11 +110,11 @@ impl<D: Distance> Kernel<D> {
     }
 
     fn descend_mixed(&mut self, grid: &CostGrid, node: usize, descent: &mut Descent<D>) {
-        let tile = self.field.nodes[node].tile;
+        let Node { id, tile, .. } = self.field[node];
         let weights = self.weights;
         let (node, Interior(distances)) = self.relaxed(grid, node);
         let turns = &STEPS[..if weights.has_diagonals { 8 } else { 4 }];
-        let costs = grid.tile_costs(tile);
+        let costs = grid.tile_costs(id);
         let (cell, corner) = (descent.path.end(), tile.corner());
         let (mut x, mut y) = ((cell.x - corner.x) as usize, (cell.y - corner.y) as usize);
         let step = |x: usize, y: usize, distance: D, (dx, dy): (i32, i32)| {
@@ -123,7 +123,8 @@ impl<D: Distance> Kernel<D> {
             let there = *distances.get(line)?.get(lane)?;
             let weight = if dx == 0 || dy == 0 { weights.straight } else { weights.diagonal };
             let is_downhill = there + D::from(weight.between(costs[y][x], costs[to_y][to_x])) <= distance;
-            (is_downhill && costs[y][to_x].max(costs[to_y][x]) <= MAX_PASSABLE).then_some((to_x, to_y, there))
+            (is_downhill && costs[y][to_x].max(costs[to_y][x]).max(costs[to_y][to_x]) <= MAX_PASSABLE)
+                .then_some((to_x, to_y, there))
         };
         let mut heading = descent.heading;
         loop {

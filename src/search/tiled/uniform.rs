@@ -7,30 +7,54 @@ use super::field::Side;
 use super::lanes::{LAST, Offsets, ramp, running_min, spread};
 use super::weights::Octile;
 
+/// A tile's border, with all that can be reached from the sides that have `lowered` lanes.
+#[inline(always)]
+pub(super) fn cross<S: Simd, D: Distance>(
+    octile: Octile,
+    border: [D::Lanes<S>; 4],
+    lowered: [u16; 4],
+) -> [D::Lanes<S>; 4] {
+    let mut sides = border;
+    // Spelt out, so that each side's arithmetic is compiled for it.
+    cross_from::<S, D>(octile, Side::Bottom, border, lowered, &mut sides);
+    cross_from::<S, D>(octile, Side::Top, border, lowered, &mut sides);
+    cross_from::<S, D>(octile, Side::Left, border, lowered, &mut sides);
+    cross_from::<S, D>(octile, Side::Right, border, lowered, &mut sides);
+    sides
+}
+
 /// Lowers the other three `sides` to what can be reached from the side `from`.
 ///
 /// No cell of `from` may be dearer than a neighbour there plus a step, which holds for any side of
 /// a relaxed tile. Then only routes that lean at most 45 degrees from straight across can matter.
 #[inline(always)]
-pub(super) fn cross<S: Simd, D: Distance>(
+fn cross_from<S: Simd, D: Distance>(
     octile: Octile,
     from: Side,
-    entry: D::Lanes<S>,
+    border: [D::Lanes<S>; 4],
+    lowered: [u16; 4],
     sides: &mut [D::Lanes<S>; 4],
 ) {
+    if lowered[from as usize] == 0 {
+        return;
+    }
+    let entry = border[from as usize];
     let simd = entry.token();
-    let along = ramp(simd) * octile.aside;
-    let (aside, depth) = (D::Lanes::widened(along), D::Lanes::widened(ramp(simd) * octile.straight));
+    let (rising, falling) = (ramp(simd), ramp(simd).reverse());
+    let along = rising * octile.aside;
     let opposite = spread::<S, D>(entry, along, None) + Lanes::all(simd, D::from(LAST as u32 * octile.straight));
-    let mut low = running_min::<S, D, true>(entry + aside, None) + depth;
-    let mut high = running_min::<S, D, true>(entry.reversed() + aside, None) + depth;
-    if from.is_high() {
-        (low, high) = (low.reversed(), high.reversed());
-    }
-    let [low_side, high_side] = if from.is_row() { [Side::Left, Side::Right] } else { [Side::Bottom, Side::Top] };
-    for (side, reached) in [(from.opposite(), opposite), (low_side, low), (high_side, high)] {
-        sides[side as usize] = sides[side as usize].least(reached);
-    }
+    // A cell so many lanes deep on a side wall is reached from the entries that are at most as many from that wall.
+    let low = running_min::<S, D, true>(entry + Lanes::widened(along), None);
+    let high = running_min::<S, D, false>(entry + Lanes::widened(falling * octile.aside), None);
+    let (low, high, depth) =
+        if from.is_high() { (low.reversed(), high, falling) } else { (low, high.reversed(), rising) };
+    let depth = D::Lanes::widened(depth * octile.straight);
+    let [across, low_side, high_side] =
+        [from.opposite(), Side::Left.transposed_if(!from.is_row()), Side::Right.transposed_if(!from.is_row())]
+            .map(|side| side as usize);
+    sides[across] = sides[across].least(opposite);
+    sides[low_side] = sides[low_side].least(low + depth);
+    sides[high_side] = sides[high_side].least(high + depth);
 }
 
 /// The best way from a tile's border to one of its cells.
@@ -53,8 +77,7 @@ pub(super) fn approach<S: Simd, D: Distance>(
     let none = D::Lanes::all(simd, D::MAX);
     let mut totals = [none; 4];
     for side in Side::ALL {
-        let (along, across) = side.relative(x, y);
-        let steps = Lanes::widened(Offsets::to(simd, along, across).weighed(octile));
+        let steps = Lanes::widened(Offsets::from_side(simd, side, x, y).weighed(octile));
         totals[side as usize] = D::Lanes::load(simd, &sides[side as usize]) + steps;
     }
     let distance = totals[0].least(totals[1]).least(totals[2].least(totals[3])).least_lane();

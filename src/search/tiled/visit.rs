@@ -1,6 +1,6 @@
 //! One visit to a tile: relax it, hand its new border to the neighbours, and queue them.
 
-use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use fearless_simd::{dispatch, mask32x16, prelude::*};
 
@@ -8,87 +8,137 @@ use super::distance::{Distance, Lanes};
 use super::field::{Interior, Node, Side};
 use super::kernel::Kernel;
 use super::lanes::{LAST, reached};
+use super::open::Queued;
 use super::uniform::Approach;
 use super::weights::Octile;
 use super::{sweep, uniform};
-use crate::cost::{CostGrid, Tile};
+use crate::cost::{CostGrid, Tile, TileId};
 use crate::map::Cell;
+
+/// The distances along each [`Side`] of a tile.
+type Border<S, D> = [<D as Distance>::Lanes<S>; 4];
+
+/// A tile's two neighbours along x or along y.
+#[derive(Clone, Copy)]
+struct Axis<D> {
+    /// Of the lower and the higher.
+    keys: [D; 2],
+    /// From one tile's number to the next.
+    step: u32,
+    /// In tiles.
+    to_target: i32,
+}
 
 impl<D: Distance> Kernel<D> {
     /// Visits a tile. One of a single cost gets an interior only if it `needs_interior`.
-    pub(super) fn visit(&mut self, grid: &CostGrid, node: usize, needs_interior: bool) {
-        dispatch!(self.level, simd => self.visit_with(simd, grid, node, needs_interior));
+    pub(super) fn visit(&mut self, grid: &CostGrid, tile: TileId, needs_interior: bool) {
+        dispatch!(self.level, simd => self.visit_with(simd, grid, tile, needs_interior));
     }
 
     #[inline(always)]
-    fn visit_with<S: Simd>(&mut self, simd: S, grid: &CostGrid, index: usize, needs_interior: bool) {
-        let node = &self.field.nodes[index];
-        let tile = node.tile;
-        let sides = match self.closed_form(grid, tile) {
-            Some(octile) if !node.is_reset && !needs_interior => self.cross_uniform(simd, octile, index),
-            _ => self.sweep_mixed(simd, grid, index),
+    fn visit_with<S: Simd>(&mut self, simd: S, grid: &CostGrid, id: TileId, needs_interior: bool) {
+        let index = self.field.touch(id);
+        let offered = self.offered(simd, id);
+        let node = &self.field[index];
+        let (mut border, mut lowered) = (offered, [0; 4]);
+        for side in 0..4 {
+            let own = Lanes::load(simd, &node.sides[side]);
+            border[side] = offered[side].least(own);
+            lowered[side] = border[side].differences(own);
+        }
+        let border = match self.closed_form(grid, node) {
+            Some(octile) if !node.is_reset && !needs_interior => {
+                self.field.forget_interior(index);
+                uniform::cross::<S, D>(octile, border, lowered)
+            }
+            _ => self.sweep_mixed(simd, grid, index, border, lowered),
         };
-        let node = &mut self.field.nodes[index];
+        let node = &mut self.field[index];
         self.tiles_visited += u64::from(!node.is_visited);
-        (node.lowered, node.key, node.is_visited, node.is_reset) = ([0; 4], D::MAX, true, false);
-        // Spelt out, so that each side's arithmetic is compiled for it.
-        self.hand_over::<S>(grid, index, Side::Bottom, sides[0]);
-        self.hand_over::<S>(grid, index, Side::Top, sides[1]);
-        self.hand_over::<S>(grid, index, Side::Left, sides[2]);
-        self.hand_over::<S>(grid, index, Side::Right, sides[3]);
+        (node.is_visited, node.is_reset) = (true, false);
+        node.sides = [border[0].line(), border[1].line(), border[2].line(), border[3].line()];
+        let tile = node.tile;
+        self.field.set_key(id, D::MAX);
+        let keys = self.least_keys::<S>(tile, border, offered);
+        self.queue_neighbours(id, tile, keys);
+    }
+
+    #[inline(always)]
+    fn queue_neighbours(&mut self, id: TileId, tile: Tile, [bottom, top, left, right]: [D; 4]) {
+        let (source, target) = (self.source_tile, self.target_tile);
+        let along_x = Axis { keys: [left, right], step: 1, to_target: target.x - tile.x };
+        let along_y = Axis { keys: [bottom, top], step: self.field.tiling.stride(), to_target: target.y - tile.y };
+        let (columns, rows) = (along_x.to_target.unsigned_abs(), along_y.to_target.unsigned_abs());
+        // A dive takes the tile that was queued last, and has most ways round obstacles if it keeps to the straight line.
+        let x_lags = columns * source.y.abs_diff(target.y) > rows * source.x.abs_diff(target.x);
+        let (first, last) = select_unpredictable(x_lags, (along_y, along_x), (along_x, along_y));
+        self.queue_along(id, first, columns + rows);
+        self.queue_along(id, last, columns + rows);
+    }
+
+    #[inline(always)]
+    fn queue_along(&mut self, TileId(id): TileId, Axis { keys, step, to_target }: Axis<D>, remaining: u32) {
+        let remaining = |is_nearer: bool| remaining + 1 - 2 * u32::from(is_nearer);
+        self.enqueue(Queued { key: keys[0], tile: TileId(id - step) }, remaining(to_target < 0));
+        self.enqueue(Queued { key: keys[1], tile: TileId(id + step) }, remaining(to_target > 0));
+    }
+
+    /// A tile's border, as its neighbours have it.
+    #[inline(always)]
+    fn offered<S: Simd>(&self, simd: S, tile: TileId) -> Border<S, D> {
+        let mut border = [Lanes::all(simd, D::FAR); 4];
+        for side in Side::ALL {
+            border[side as usize] = Lanes::load(simd, self.field.offered(tile, side));
+        }
+        border
     }
 
     /// The metric of a tile whose distances follow from its border alone.
     #[inline(always)]
-    pub(super) fn closed_form(&self, grid: &CostGrid, tile: Tile) -> Option<Octile> {
-        grid.uniform_cost(tile).filter(|_| tile != self.source_tile).map(|cost| self.weights.octile(cost))
+    pub(super) fn closed_form(&self, grid: &CostGrid, node: &Node<D>) -> Option<Octile> {
+        grid.uniform_cost(node.id).filter(|_| node.tile != self.source_tile).map(|cost| self.weights.octile(cost))
     }
 
     #[inline(always)]
-    fn cross_uniform<S: Simd>(&mut self, simd: S, octile: Octile, index: usize) -> [D::Lanes<S>; 4] {
-        self.field.forget_interior(index);
-        let node = &self.field.nodes[index];
-        let mut sides = [Lanes::all(simd, D::FAR); 4];
-        for from in Side::ALL {
-            if node.lowered[from as usize] != 0 {
-                uniform::cross::<S, D>(octile, from, Lanes::load(simd, &node.sides[from as usize]), &mut sides);
-            }
-        }
-        sides
-    }
-
-    #[inline(always)]
-    fn sweep_mixed<S: Simd>(&mut self, simd: S, grid: &CostGrid, index: usize) -> [D::Lanes<S>; 4] {
+    fn sweep_mixed<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: &CostGrid,
+        index: usize,
+        border: Border<S, D>,
+        mut entries: [u16; 4],
+    ) -> Border<S, D> {
         let (node, interior, is_blank) = self.field.open(index);
-        let mut costs = grid.tile_costs(node.tile);
-        let mut entries = node.lowered;
+        let mut costs = *grid.tile_costs(node.id);
         if is_blank {
-            for side in Side::ALL {
-                entries[side as usize] = reached::<S, D>(Lanes::load(simd, &node.sides[side as usize]));
+            for side in 0..4 {
+                entries[side] = reached::<S, D>(border[side]);
             }
             let [bottom, top, left, right] = entries;
             node.is_transposed = (left | right).count_ones() > (bottom | top).count_ones();
         }
+        let turned = |[bottom, top, left, right]: Border<S, D>| [left, right, bottom, top];
+        let [bottom, top, left, right] = if node.is_transposed { turned(border) } else { border };
         if node.is_transposed {
             sweep::transpose(simd, &mut costs);
+            entries = [entries[2], entries[3], entries[0], entries[1]];
         }
-        let mut unsettled = 0_u16;
-        for side in Side::ALL {
-            let own = side.transposed_if(node.is_transposed) as usize;
-            let (line, mut lanes) = (&node.sides[own], entries[own]);
-            if side.is_row() && lanes != 0 {
-                let row = &mut interior.0[side.level()];
-                *row = D::Lanes::load(simd, line).least(Lanes::load(simd, row)).line();
-                unsettled |= 1 << side.level();
+        let mut unsettled = entries[2] | entries[3] | u16::from(entries[0] != 0) | u16::from(entries[1] != 0) << LAST;
+        let (left, right) = (left.line(), right.line());
+        let (is_first, is_last) = (mask32x16::from_bitmask(simd, 1), mask32x16::from_bitmask(simd, 1 << LAST));
+        let far = Lanes::all(simd, D::FAR);
+        for y in 0..=LAST {
+            let row = if is_blank { far } else { Lanes::load(simd, &interior.0[y]) };
+            let row = D::Lanes::choose(is_first, Lanes::all(simd, left[y]), row);
+            let row = D::Lanes::choose(is_last, Lanes::all(simd, right[y]), row);
+            interior.0[y] = if y == 0 {
+                row.least(bottom)
+            } else if y == LAST {
+                row.least(top)
             } else {
-                unsettled |= lanes;
-                while lanes != 0 {
-                    let y = lanes.trailing_zeros() as usize & LAST;
-                    let cell = &mut interior.0[y][side.level()];
-                    *cell = line[y].min(*cell);
-                    lanes &= lanes - 1;
-                }
+                row
             }
+            .line();
         }
         if is_blank && node.tile == self.source_tile {
             let corner = node.tile.corner();
@@ -104,74 +154,58 @@ impl<D: Distance> Kernel<D> {
         let rows = &interior.0;
         let [bottom, top] = [Lanes::load(simd, &rows[0]), Lanes::load(simd, &rows[LAST])];
         let [left, right] = [Lanes::each(simd, |y| rows[y][0]), Lanes::each(simd, |y| rows[y][LAST])];
-        if node.is_transposed { [left, right, bottom, top] } else { [bottom, top, left, right] }
+        if node.is_transposed { turned([bottom, top, left, right]) } else { [bottom, top, left, right] }
     }
 
+    /// For each side, the least key among the cells whose distance is below what is `known`; `MAX` if there are none.
     #[inline(always)]
-    fn hand_over<S: Simd>(&mut self, grid: &CostGrid, index: usize, side: Side, values: D::Lanes<S>) {
-        let node = &mut self.field.nodes[index];
-        let old = Lanes::load(values.token(), &node.sides[side as usize]);
-        let values = values.least(old);
-        let lowered = values.differences(old);
-        if lowered == 0 {
-            return;
-        }
-        node.sides[side as usize] = values.line();
-        let tile = node.tile;
-        let Some(beyond) = self.field.touch(grid, side.beyond(tile)) else { return };
-        let node = &mut self.field.nodes[beyond];
-        node.sides[side.opposite() as usize] = values.line();
-        node.lowered[side.opposite() as usize] |= lowered;
-        self.enqueue(beyond, values.least_changed(old, self.keys::<S>(values, tile, side)));
-    }
-
-    /// The key of each cell of a side.
-    #[inline(always)]
-    fn keys<S: Simd>(&self, distances: D::Lanes<S>, tile: Tile, side: Side) -> D::Lanes<S> {
+    fn least_keys<S: Simd>(&self, tile: Tile, border: Border<S, D>, known: Border<S, D>) -> [D; 4] {
         let corner = tile.corner();
-        let (along, across) = side.relative(self.target.x - corner.x, self.target.y - corner.y);
-        self.guide.keys::<S>(distances, along, across)
+        let mut keys = self.guide.estimates::<S>(border[0].token(), self.target.x - corner.x, self.target.y - corner.y);
+        let counted = D::Lanes::all(border[0].token(), if self.guide.is_greedy { D::ZERO } else { D::MAX });
+        for side in 0..4 {
+            keys[side] = border[side].if_below(known[side], keys[side] + border[side].least(counted));
+        }
+        Lanes::least_lanes(keys)
     }
 
+    /// Lowers the key of a tile that is `remaining` rows and columns from the target's.
     #[inline(always)]
-    fn enqueue(&mut self, node: usize, key: D) {
-        let known = &mut self.field.nodes[node].key;
-        if key < *known {
-            *known = key;
-            self.open.push(Reverse(key.entry(node)));
+    fn enqueue(&mut self, queued: Queued<D>, remaining: u32) {
+        if queued.key < self.field.key(queued.tile) {
+            self.field.set_key(queued.tile, queued.key);
+            self.open.push(queued, remaining);
         }
     }
 
     /// Queues a tile by all that it has yet to take in, for the present target.
-    pub(super) fn requeue(&mut self, node: usize) {
-        let key = dispatch!(self.level, simd => self.key_of(simd, node));
-        self.field.nodes[node].key = D::MAX;
-        self.enqueue(node, key);
+    pub(super) fn requeue(&mut self, tile: TileId) {
+        let place = self.field.tiling.tile(tile);
+        let key = dispatch!(self.level, simd => self.key_of(simd, tile, place));
+        self.field.set_key(tile, D::MAX);
+        self.enqueue(Queued { key, tile }, place.x.abs_diff(self.target_tile.x) + place.y.abs_diff(self.target_tile.y));
     }
 
     #[inline(always)]
-    fn key_of<S: Simd>(&self, simd: S, node: usize) -> D {
-        let node = &self.field.nodes[node];
-        if node.is_reset && node.tile == self.source_tile {
+    fn key_of<S: Simd>(&self, simd: S, id: TileId, tile: Tile) -> D {
+        let node = &self.field[self.field.find(tile).unwrap_or_default()];
+        if node.is_reset && tile == self.source_tile {
             return D::ZERO;
         }
-        let mut least = D::Lanes::all(simd, D::MAX);
-        for side in Side::ALL {
-            let values = Lanes::load(simd, &node.sides[side as usize]);
-            let lanes = if node.is_reset { reached::<S, D>(values) } else { node.lowered[side as usize] };
-            if lanes != 0 {
-                let keys = self.keys::<S>(values, node.tile, side);
-                least = Lanes::choose(mask32x16::from_bitmask(simd, lanes.into()), least.least(keys), least);
-            }
+        let (mut border, mut known) = (self.offered(simd, id), [Lanes::all(simd, D::FAR); 4]);
+        for side in 0..4 {
+            let own = Lanes::load(simd, &node.sides[side]);
+            border[side] = border[side].least(own);
+            known[side] = if node.is_reset { known[side] } else { own };
         }
-        least.least_lane()
+        self.least_keys::<S>(tile, border, known).into_iter().fold(D::MAX, D::min)
     }
 
     /// The distance of a cell of a tile, by all that has reached the tile's border.
     pub(super) fn distance_in(&mut self, grid: &CostGrid, node: usize, cell: Cell) -> D {
-        let tile = self.field.nodes[node].tile;
+        let tile = self.field[node].tile;
         let (x, y) = (cell.x - tile.corner().x, cell.y - tile.corner().y);
-        let distance = match self.closed_form(grid, tile) {
+        let distance = match self.closed_form(grid, &self.field[node]) {
             Some(octile) => self.approach(node, octile, x, y).distance,
             None => {
                 let (node, interior) = self.relaxed(grid, node);
@@ -184,15 +218,15 @@ impl<D: Distance> Kernel<D> {
 
     /// A node with its interior, brought up to date with its border.
     pub(super) fn relaxed(&mut self, grid: &CostGrid, index: usize) -> (&Node<D>, &Interior<D>) {
-        let node = &self.field.nodes[index];
-        if node.key != D::MAX || node.is_reset || self.field.interior(index).is_none() {
-            self.visit(grid, index, true);
+        let node = &self.field[index];
+        if self.field.key(node.id) != D::MAX || node.is_reset || self.field.interior(index).is_none() {
+            self.visit(grid, node.id, true);
         }
         let (node, interior, _) = self.field.open(index);
         (node, interior)
     }
 
     pub(super) fn approach(&self, node: usize, octile: Octile, x: i32, y: i32) -> Approach<D> {
-        dispatch!(self.level, simd => uniform::approach(simd, octile, &self.field.nodes[node].sides, (x, y)))
+        dispatch!(self.level, simd => uniform::approach(simd, octile, &self.field[node].sides, (x, y)))
     }
 }
