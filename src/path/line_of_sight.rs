@@ -33,6 +33,7 @@ pub(crate) struct LineOfSight<'a> {
     ends: [Cell; 2],
     /// The far corner of the map, just inside it.
     limit: GridPoint,
+    last_tile: Tile,
     /// Obstacles past the map's edge may reach the strip outside the outermost centres.
     is_rim_unsafe: bool,
 }
@@ -60,6 +61,7 @@ impl<'a> LineOfSight<'a> {
             per_cost,
             ends,
             limit,
+            last_tile: grid.home_tile(geometry.bounds().end.offset(-1, -1)),
             is_rim_unsafe: terrain.has_obstacles_beyond(),
         }
     }
@@ -149,34 +151,36 @@ impl<'a> LineOfSight<'a> {
         let per_sum = self.per_cost * length * ONE as f64 / (track.end - track.u) as f64;
         let (mut sum, mut peak) = (0.0, 0);
         let (along, across) = track.ordered(1, grid.tiling().stride());
-        // A cell on a border counts to the lower tile, as the map's last has no other.
-        let tile_of = |at: i64| ((at >> 32) as u32).saturating_sub(1) / TILE_STRIDE as u32;
+        // A tile spans the centres of its cells, so that it holds every cell that the sliding square meets there.
+        let borders_before = |at: i64| ((at + STRIDE - ONE / 2) >> 32) as u32 / TILE_STRIDE as u32;
+        // The half cell along the map's edge goes with the nearest tile.
+        let (last_column, last_row) = track.ordered(self.last_tile.x as u32, self.last_tile.y as u32);
+        let row_of = |v: i64| borders_before(v).saturating_sub(1).min(last_row);
         let origin = grid.tiling().id(Tile { x: 0, y: 0 }).0;
-        let (mut u, mut v, mut row) = (track.u, track.v, tile_of(track.v));
-        // The map's first cell is a passage of its own, so that none is longer than a stride.
-        let mut border = ((track.u >> 32) as u32).div_ceil(TILE_STRIDE as u32);
+        let (mut u, mut v, mut row, mut border) = (track.u, track.v, row_of(track.v), borders_before(track.u));
         while u < track.end {
-            let next_u = track.end.min(i64::from(border) * STRIDE + ONE);
+            let next_u = track.end.min(i64::from(border) * STRIDE + ONE / 2);
             let next_v = track.v_at(next_u);
-            let (column, next_row) = (border.saturating_sub(1), tile_of(next_v));
+            let (column, next_row) = (border.saturating_sub(1).min(last_column), row_of(next_v));
             let tiles = [row, next_row].map(|row| TileId(origin + column * along + row * across));
             let uniform = tiles.map(|tile| grid.uniform_cost(tile));
             if uniform != [Some(0); 2] {
-                let toll = match uniform {
+                let (toll, is_tight) = match uniform {
                     [Some(cost), other] if other == Some(cost) => {
-                        Toll { sum: f64::from(cost) * (next_u - u) as f64 / ONE as f64, peak: cost }
+                        (Toll { sum: f64::from(cost) * (next_u - u) as f64 / ONE as f64, peak: cost }, false)
                     }
                     _ => {
                         let (corner, bottom) = (i64::from(column) * STRIDE, i64::from(row.min(next_row)) * STRIDE);
                         let tiles = [tiles[0].min(tiles[1]), tiles[0].max(tiles[1])];
-                        Passage { tiles, u: [u - corner, next_u - corner], v: [v - bottom, next_v - bottom] }
-                            .toll(simd, grid, track)
+                        let passage =
+                            Passage { tiles, u: [u - corner, next_u - corner], v: [v - bottom, next_v - bottom] };
+                        let toll = passage.toll(simd, grid, track);
+                        (toll, toll.peak >= grid.roomy_below)
                     }
                 };
                 (sum, peak) = (sum + toll.sum, toll.peak.max(peak));
                 if let Some(budget) = budget
-                    && (length + per_sum * sum > budget
-                        || (toll.peak >= grid.roomy_below && !self.is_roomy(track, u, next_u)))
+                    && (length + per_sum * sum > budget || (is_tight && !self.is_roomy(track, u, next_u)))
                 {
                     return REFUSED;
                 }
@@ -203,3 +207,6 @@ impl<'a> LineOfSight<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

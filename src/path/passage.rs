@@ -14,6 +14,7 @@ pub(super) struct Passage {
 }
 
 /// What a line meets.
+#[derive(Clone, Copy)]
 pub(super) struct Toll {
     /// Each cell's cost, times how far `u` advances in it.
     pub sum: f64,
