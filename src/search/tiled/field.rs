@@ -1,7 +1,7 @@
 //! What a search knows: the distances from its source to the borders of the tiles it has touched.
 //!
 //! Borders are the whole state. A tile's interior follows from them, so interiors are only cached,
-//! in a ring of fixed size, and a search takes about a byte and a half for each cell it touches.
+//! in a ring of fixed size, and a search takes about a byte and a half for each cell it visits.
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -124,20 +124,16 @@ pub(super) struct Field<D> {
     interiors_taken: usize,
 }
 
-impl Field<u32> {
-    /// The same borders in 64 bits.
-    pub fn widened(&self) -> Field<u64> {
+impl Field<u64> {
+    /// Fills an empty field of the same tiling with the borders of a narrow one.
+    pub fn copy_borders(&mut self, narrow: &Field<u32>) {
         let widen = |distance: u32| if distance < u32::FAR { distance.into() } else { u64::FAR };
-        let nodes = self.nodes.iter().map(|node| Node {
-            sides: node.sides.map(|side| side.map(widen)),
-            is_visited: node.is_visited,
-            is_reset: node.is_reset,
-            is_stale: node.is_stale,
-            ..Node::new(node.id, node.tile)
-        });
-        let mut wide = Field { nodes: nodes.collect(), ..Field::new(self.tiling) };
-        wide.slots.iter_mut().zip(&self.slots).for_each(|(wide, narrow)| wide.node = narrow.node);
-        wide
+        for Node { sides, id, is_visited, is_reset, is_stale, .. } in &narrow.nodes[1..] {
+            let node = self.touch(*id);
+            let node = &mut self.nodes[node];
+            node.sides = sides.map(|side| side.map(widen));
+            (node.is_visited, node.is_reset, node.is_stale) = (*is_visited, *is_reset, *is_stale);
+        }
     }
 }
 

@@ -54,8 +54,8 @@ impl Kernel<u64> {
     /// Goes on from where a search of 32 bits ran out.
     pub fn take_over(&mut self, narrow: &mut Kernel<u32>) {
         narrow.forget_from(u32::LIMIT);
-        self.field = narrow.field.widened();
-        self.open = OpenList::new();
+        self.clear(narrow.field.tiling);
+        self.field.copy_borders(&narrow.field);
         narrow.unqueue();
         self.unqueued.clone_from(&narrow.unqueued);
         (self.source, self.source_tile) = (narrow.source, narrow.source_tile);
@@ -92,12 +92,17 @@ impl<D: Distance> Kernel<D> {
         self.guide.estimate(width, height) < D::LIMIT.into()
     }
 
+    /// Forgets every distance. The memory stays while the tiling does: getting it anew takes as long as a search.
+    fn clear(&mut self, tiling: Tiling) {
+        self.field.clear(self.open.drain().map(|queued| queued.tile).chain(self.unqueued.drain(..)));
+        if self.field.tiling != tiling {
+            self.field = Field::new(tiling);
+        }
+    }
+
     pub fn aim(&mut self, grid: &CostGrid, start: Cell, goal: Cell) {
         if !self.is_resumable || goal != self.source {
-            self.field.clear(self.open.drain().map(|queued| queued.tile).chain(self.unqueued.drain(..)));
-            if self.field.tiling != grid.tiling() {
-                self.field = Field::new(grid.tiling());
-            }
+            self.clear(grid.tiling());
             (self.source, self.source_tile) = (goal, grid.home_tile(goal));
             (self.is_resumable, self.are_keys_current, self.has_stale, self.traced) = (true, false, false, None);
             let node = self.field.touch(grid.tiling().id(self.source_tile));
