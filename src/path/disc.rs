@@ -63,7 +63,7 @@ pub(crate) struct DiscGauge<'a> {
     terrain: Terrain<'a>,
     radius: f64,
     window: Region,
-    rows: Vec<OnceCell<[Edges; 3]>>,
+    rows: Vec<[OnceCell<Edges>; 3]>,
     /// Cells that are no obstacles after all.
     pub(super) specks: &'a [Cell],
 }
@@ -77,7 +77,7 @@ impl<'a> DiscGauge<'a> {
         let extent = hulls.fold(geometry.bounds(), Region::hull).grown(1);
         let window =
             Region::from(cell_of(centre)).grown((range + radius + HEADROOM).min(1e6) as i32 + 1).intersection(extent);
-        Self { terrain, radius, window, rows: vec![OnceCell::new(); window.height()], specks: &[] }
+        Self { terrain, radius, window, rows: vec![Default::default(); window.height()], specks: &[] }
     }
 
     pub fn clearance(&self, place: GridPoint) -> Clearance {
@@ -87,20 +87,18 @@ impl<'a> DiscGauge<'a> {
         }))
     }
 
-    /// The clearance at `to`, if the way there from a place with the clearance `here` never goes deeper.
-    pub fn after_leaving(&self, here: Clearance, from: GridPoint, to: GridPoint) -> Option<Clearance> {
-        self.leaves(here, from, to, ROUNDING)
+    /// Whether a line whose ends have these clearances never goes deeper than it begins.
+    pub fn never_deepens(&self, line: [GridPoint; 2], clearances: [Clearance; 2]) -> bool {
+        self.leaves(line, clearances, ROUNDING)
     }
 
-    pub(super) fn leaves(&self, here: Clearance, from: GridPoint, to: GridPoint, slack: f64) -> Option<Clearance> {
-        let there = self.clearance(to);
+    pub(super) fn leaves(&self, [from, to]: [GridPoint; 2], [here, there]: [Clearance; 2], slack: f64) -> bool {
         let holds_up = |barrier: Barrier| {
             let floor = here.0[barrier as usize].min(self.needed(barrier)) - slack;
             there.0[barrier as usize] >= floor
                 && (floor <= 0.0 || self.distance(barrier, true, [from, to], floor) >= floor)
         };
-        (BARRIERS.into_iter().all(holds_up) && !self.enters(from, to, |cell| self.terrain.is_wall(cell)))
-            .then_some(there)
+        BARRIERS.into_iter().all(holds_up) && !self.enters(from, to, |cell| self.terrain.is_wall(cell))
     }
 
     /// Whether the disc is clear of everything along a line.
@@ -127,6 +125,17 @@ impl<'a> DiscGauge<'a> {
         if matches!(barrier, Barrier::Closed) { LEAST_RADIUS } else { self.radius }
     }
 
+    /// False if no cell at all is in a barrier, which spares reading its rows.
+    fn may_exist(&self, barrier: Barrier) -> bool {
+        let settings = self.terrain.settings();
+        match barrier {
+            Barrier::Wall => true,
+            Barrier::Zone => self.terrain.world.zones.has_mask() || settings.inflates_unknown(),
+            Barrier::Closed => settings.map_is_costmap || !settings.allow_unknown,
+        }
+    }
+
+    #[inline]
     fn holds(&self, barrier: Barrier, cell: Cell) -> bool {
         let terrain = &self.terrain;
         let is_inflated_wall =
@@ -146,31 +155,37 @@ impl<'a> DiscGauge<'a> {
 
     /// The runs of a row that are `inside` a barrier, or else outside it.
     fn runs(&self, barrier: Barrier, inside: bool, y: i32) -> impl Iterator<Item = Range<i32>> {
-        let read = |barrier: Barrier| {
-            let (mut edges, mut is_inside) = (vec![self.window.min.x], false);
+        let read = || {
+            let (mut edges, mut is_inside) = (Vec::with_capacity(8), false);
+            edges.push(self.window.min.x);
             let flips = |&x: &i32| std::mem::replace(&mut is_inside, self.holds(barrier, Cell::new(x, y))) != is_inside;
             edges.extend(self.window.columns().filter(flips));
             edges.push(self.window.end.x);
             edges
         };
-        let row = self.rows[(y - self.window.min.y) as usize].get_or_init(|| BARRIERS.map(read));
-        let runs = row[barrier as usize].windows(2).skip(inside.into()).step_by(2);
+        let row = self.rows[(y - self.window.min.y) as usize][barrier as usize].get_or_init(read);
+        let runs = row.windows(2).skip(inside.into()).step_by(2);
         runs.map(|ends| ends[0]..ends[1]).filter(|run| !run.is_empty())
     }
 
     /// The distance from a line to the cells `inside` a barrier, or else outside it, up to `limit`.
     fn distance(&self, barrier: Barrier, inside: bool, line: [GridPoint; 2], limit: f64) -> f64 {
+        if !self.may_exist(barrier) {
+            return limit;
+        }
         let (low, high) = (line[0].inf(&line[1]), line[0].sup(&line[1]));
         let middle = cell_of(low.lerp(&high, 0.5)).y.clamp(self.window.min.y, self.window.end.y);
         let mut least = limit;
         for (first, step) in [(middle, 1), (middle - 1, -1)] {
             for y in (0..).map(|count| first + count * step).take_while(|y| self.window.rows().contains(y)) {
-                if (f64::from(y) - high.y).max(low.y - f64::from(y)) - 0.5 >= least {
+                let apart = ((f64::from(y) - high.y).max(low.y - f64::from(y)) - 0.5).max(0.0);
+                if apart >= least {
                     break;
                 }
                 for run in self.runs(barrier, inside, y) {
                     let (left, right) = (f64::from(run.start) - 0.5, f64::from(run.end) - 0.5);
-                    if (left - high.x).max(low.x - right) < least {
+                    let aside = (left - high.x).max(low.x - right).max(0.0);
+                    if aside * aside + apart * apart < least * least {
                         let (centre, half) =
                             (GridPoint::new((left + right) / 2.0, y.into()), GridPoint::new((right - left) / 2.0, 0.5));
                         least = least.min(to_box(line, centre, half));

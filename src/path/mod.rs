@@ -18,7 +18,7 @@ mod specks;
 mod track;
 
 pub(crate) use body::{BodyGauge, Room};
-pub(crate) use disc::{DiscGauge, fits_in_cell};
+pub(crate) use disc::{Clearance, DiscGauge, fits_in_cell};
 pub(crate) use grid_point::{GridPoint, cell_of, centre_of, to_grid_point, to_world};
 pub(crate) use grid_pose::{GridPose, rotated};
 pub(crate) use line_of_sight::{LineCheck, LineOfSight};

@@ -96,7 +96,7 @@ impl StepCheck<'_> {
                 let range = (to - from).norm() + if may_leave { *escape_range } else { 0.0 };
                 let mut gauge = DiscGauge::around(*terrain, from, range);
                 gauge.specks = specks;
-                let is_leaving = || gauge.leaves(gauge.clearance(from), from, to, LENIENCE).is_some();
+                let is_leaving = || gauge.leaves([from, to], [from, to].map(|end| gauge.clearance(end)), LENIENCE);
                 match () {
                     () if gauge.is_clear(from, to) => Contact::Clear,
                     () if may_leave && is_leaving() => Contact::Leaving,

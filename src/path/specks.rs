@@ -29,7 +29,8 @@ pub(crate) fn specks_under(terrain: Terrain, shape: &Shape, pose: Pose) -> Vec<C
     let has_obstacle = |&y: &i32| terrain.costs().costs()[geometry.row_span(under, y)].contains(&LETHAL);
     let cells = under.rows().filter(has_obstacle).flat_map(|y| under.columns().map(move |x| Cell::new(x, y)));
     let mut specks = Vec::new();
-    for cell in cells.filter(|&cell| terrain.is_obstacle(cell)) {
+    // One seed serves a whole run of cells.
+    for cell in cells.filter(|&cell| terrain.is_obstacle(cell) && !terrain.is_obstacle(cell.offset(-1, 0))) {
         if !specks.contains(&cell) {
             specks.extend(whole_speck(terrain, cell, is_speck).unwrap_or_default());
         }

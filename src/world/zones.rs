@@ -40,6 +40,10 @@ impl Zones {
         zones
     }
 
+    pub fn has_mask(&self) -> bool {
+        !self.costs.is_empty()
+    }
+
     /// Empty without a mask.
     #[inline(always)]
     pub fn costs(&self, span: Range<usize>) -> &[u8] {

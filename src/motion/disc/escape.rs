@@ -3,12 +3,15 @@
 //! The narrowest place of a gap is a saddle of the clearance, and the steepest way up never crosses a saddle. So the
 //! robot stays on its own side of every gap that it does not fit. Only one that already stands in the gap has a choice.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
 
 use crate::cost::Terrain;
 use crate::map::{Cell, Region};
 use crate::motion::Budget;
-use crate::path::{DiscGauge, GridPoint, cell_of, centre_of, fits_in_cell};
+use crate::path::{Clearance, DiscGauge, GridPoint, cell_of, centre_of, fits_in_cell};
 use crate::search::{Outcome, Scores, SearchSpace, dijkstra};
 use crate::status::Failure;
 
@@ -30,7 +33,12 @@ pub(super) fn escape_start(
         return Ok(None);
     }
     let tolerance = (tolerance + 1e-6) / terrain.geometry().resolution();
-    let ascent = Ascent { terrain, start, gauge: DiscGauge::around(terrain, start, tolerance + 1.0) };
+    let ascent = Ascent {
+        terrain,
+        start,
+        gauge: DiscGauge::around(terrain, start, tolerance + 1.0),
+        measured: RefCell::default(),
+    };
     if ascent.gauge.clearance(start).deepest_intrusion() > tolerance {
         return Ok(None);
     }
@@ -45,6 +53,7 @@ struct Ascent<'a> {
     terrain: Terrain<'a>,
     start: GridPoint,
     gauge: DiscGauge<'a>,
+    measured: RefCell<FxHashMap<EscapeStep, Clearance>>,
 }
 
 /// Where the robot is on its way out.
@@ -62,6 +71,10 @@ impl Ascent<'_> {
             EscapeStep::Climbing(strides) => self.start + centre_of(strides) * STRIDE,
             EscapeStep::Centred(cell) => centre_of(cell),
         }
+    }
+
+    fn clearance(&self, stage: EscapeStep) -> Clearance {
+        *self.measured.borrow_mut().entry(stage).or_insert_with(|| self.gauge.clearance(self.place(stage)))
     }
 
     fn search(
@@ -95,20 +108,25 @@ impl SearchSpace for Ascent<'_> {
         if fits_in_cell(self.terrain, from) {
             return;
         }
-        let here = self.gauge.clearance(from);
+        let here = self.clearance(stage);
         let climb = |next: EscapeStep| {
             let to = self.place(next);
             let length = (to - from).norm();
             let is_open = length > 1e-6 && self.terrain.geometry().contains(cell_of(to));
-            let there = is_open.then(|| self.gauge.after_leaving(here, from, to)).flatten()?;
-            Some(Climb { next, length, slope: there.gain_over(here) / length })
+            is_open.then(|| Climb { next, length, slope: self.clearance(next).gain_over(here) / length })
+        };
+        let is_safe = |climb: &Climb| {
+            self.gauge.never_deepens([from, self.place(climb.next)], [here, self.clearance(climb.next)])
         };
         let climbs: Vec<_> =
             Region::from(strides).grown(1).cells().map(EscapeStep::Climbing).filter_map(climb).collect();
-        let steepest = climbs.iter().map(|climb| climb.slope).fold(0.0, f64::max);
+        // Checking a move is the dear part, so only the steepest are checked.
+        let mut by_slope: Vec<_> = climbs.iter().collect();
+        by_slope.sort_by(|a, b| b.slope.total_cmp(&a.slope));
+        let steepest = by_slope.into_iter().find(|climb| is_safe(climb)).map_or(0.0, |climb| climb.slope.max(0.0));
         let cell = cell_of(from);
         let to_centre = self.terrain.costs().is_passable(cell).then(|| climb(EscapeStep::Centred(cell))).flatten();
-        for climb in climbs.into_iter().filter(|climb| climb.slope >= steepest - TIE).chain(to_centre) {
+        for climb in climbs.into_iter().filter(|climb| climb.slope >= steepest - TIE).chain(to_centre).filter(is_safe) {
             visit(climb.next, climb.length);
         }
     }
