@@ -1,6 +1,6 @@
 """Times the node from outside, over DDS: request to path on each interface, idle CPU, and scans at 10 Hz.
 
-    scripts/bench-node [MAP.yaml QUERIES.tsv]
+    scripts/bench-node [MAP.yaml QUERIES.tsv] [--set NAME=VALUE]...
 
 A round trip ends when the answer is ready to be taken, as rclpy needs far longer to decode a path than the node to plan
 it. The floor is the round trip of a request that the node refuses at once. The overhead is what is left after the floor
@@ -28,18 +28,18 @@ from rclpy.qos import qos_profile_sensor_data
 from ros_messages import click, pose, scan, seconds_of, values_of
 from std_srvs.srv import Trigger
 
-Point = tuple[float, float]
+Place = tuple[float, float, float]
 # Sends a start and a goal; returns when the answer arrived, and the milliseconds that the plan took.
 Ask = Callable[[PoseStamped, PoseStamped], tuple[float, float]]
-NOWHERE = (math.nan, math.nan)
+NOWHERE = (math.nan, math.nan, 0.0)
 # Between requests, so that each finds the node asleep.
 REST = 0.005
 WINDOW_SECONDS = 10
 
 
 class Query(NamedTuple):
-    start: Point
-    goal: Point
+    start: Place
+    goal: Place
 
 
 class Sample(NamedTuple):
@@ -53,7 +53,11 @@ class Sample(NamedTuple):
 def read_queries(file: Path) -> list[Query]:
     with file.open(newline="", encoding="utf-8-sig") as text:
         rows = list(csv.DictReader(text, delimiter="\t"))
-    return [Query(*((float(row[f"{end}_x"]), float(row[f"{end}_y"])) for end in ("start", "goal"))) for row in rows]
+
+    def place(row: dict[str, str], end: str) -> Place:
+        return float(row[f"{end}_x"]), float(row[f"{end}_y"]), float(row.get(f"{end}_yaw", 0))
+
+    return [Query(place(row, "start"), place(row, "goal")) for row in rows]
 
 
 def arrival(peer: Peer, is_done: Callable[[], object]) -> float:
@@ -67,7 +71,7 @@ def arrival(peer: Peer, is_done: Callable[[], object]) -> float:
 
 
 def measure(peer: Peer, ask: Ask, query: Query) -> Sample:
-    def timed(goal: Point) -> tuple[float, float]:
+    def timed(goal: Place) -> tuple[float, float]:
         ends = pose(*query.start), pose(*goal)
         peer.spin(REST)
         began = time.perf_counter()
@@ -117,9 +121,9 @@ def by_action(peer: Peer, queries: list[Query]) -> Iterator[Sample]:
             outcome = client.finish(client.send(goal, start)).get_result_async()
             return arrival(peer, outcome.done), seconds_of(outcome.result().result.planning_time) * 1e3
 
-        for index, (start, (x, y)) in enumerate(queries):
+        for index, (start, (x, y, yaw)) in enumerate(queries):
             # The server keeps its route to a goal that it is asked for again, which is no fresh plan.
-            yield measure(peer, ask, Query(start, (x + 1e-5 * index, y)))
+            yield measure(peer, ask, Query(start, (x + 1e-5 * index, y, yaw)))
 
 
 def print_row(name: str, samples: list[Sample]) -> None:
@@ -173,7 +177,9 @@ def main() -> None:
     parser.add_argument("queries", nargs="?", type=Path, help="tab-separated; by default the .tsv beside the map")
     parser.add_argument("--requests", type=int, default=200, help="on each interface (default: 200)")
     parser.add_argument("--no-action", action="store_true", help="for a node built without the nav2 feature")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a parameter of the node")
     options = parser.parse_args()
+    settings = [word for setting in options.set for word in ("-p", setting.replace("=", ":=", 1))]
     table = read_queries(options.queries or options.map.with_suffix(".tsv"))
     queries = list(itertools.islice(itertools.cycle(table), options.requests))
 
@@ -182,14 +188,14 @@ def main() -> None:
     print(" " * 12 + "".join(f"{title:>20}" for title in ("round trip", "plan", "floor", "overhead")))
     if not options.no_action:
         with (
-            NodeProcess("/server", map_file=options.map, nav2=True, autostart_node=True),
+            NodeProcess("/server", *settings, map_file=options.map, nav2=True, autostart_node=True),
             Peer("/server", True) as peer,
         ):
             await_map(peer, "global_costmap/costmap")
             print_row("action", list(by_action(peer, queries)))
     # The laser is silent until the last part, which would otherwise mean no path.
     with (
-        NodeProcess("/bench", map_file=options.map, scan_topic="scan", sensor_timeout=0.0) as node,
+        NodeProcess("/bench", *settings, map_file=options.map, scan_topic="scan", sensor_timeout=0.0) as node,
         Peer("/bench", True) as peer,
     ):
         await_map(peer, "costmap")

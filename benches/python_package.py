@@ -24,6 +24,8 @@ STATIONS = 50
 PEER_QUERIES = 20
 MAX_PASSABLE = 252
 
+CAR: dict[str, str | float] = {"footprint": "[[0.75, 0.3], [0.75, -0.3], [-0.15, -0.3], [-0.15, 0.3]]", "min_turning_radius": 1.0}
+
 Place = tuple[float, float]
 
 
@@ -73,6 +75,15 @@ def beside_peers(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -
     return [mine, overhead, *peers, *(peer / mine for peer in peers)]
 
 
+def as_a_car(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -> list[float]:
+    """Every end faces along x."""
+    planner.set_params(**CAR, allow_reverse=True)
+    solved = [query for query in queries if planner.plan(*query, explain=False)]
+    times = [cpu_ms(partial(planner.plan, *query)) for query in solved]
+    overheads = [min(overhead_us(planner, *query) for _ in range(ROUNDS)) for query in solved]
+    return [len(solved), statistics.median(times), statistics.median(overheads)]
+
+
 def matrix_beside_plans(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -> list[float]:
     # The queries' ends and then, if those are too few, the middles of their paths.
     paths = (plan.poses for query in queries if (plan := planner.plan(*query)))
@@ -89,6 +100,7 @@ def main() -> None:
     workloads = [(Path(word.partition(",")[0]), word.partition(",")[2]) for word in sys.argv[1:]]
     parts = {
         "gridway ms | of it Python, µs | pyastar2d ms | scikit-image ms | x pyastar2d | x scikit-image": beside_peers,
+        "paths for a car | ms | of it Python, µs": as_a_car,
         "stations | matrix ms | single plans ms | ratio": matrix_beside_plans,
     }
     for columns, measure in parts.items():
