@@ -6,7 +6,7 @@ use super::kernel::Kernel;
 use super::lanes::LAST;
 use super::uniform::Approach;
 use super::weights::Octile;
-use crate::cost::{CostGrid, MAX_PASSABLE};
+use crate::cost::{CostGrid, MAX_PASSABLE, Tile};
 use crate::map::Cell;
 use crate::search::CellPath;
 
@@ -29,6 +29,7 @@ struct Descent<D> {
 }
 
 impl<D> Descent<D> {
+    #[inline(always)]
     fn go(&mut self, heading: (i32, i32), steps: i32) {
         if steps > 0 {
             self.heading = heading;
@@ -42,7 +43,7 @@ impl<D: Distance> Kernel<D> {
     /// that have changed. After a weighted or greedy search the route may turn out cheaper.
     pub(super) fn trace(&mut self, grid: &CostGrid, distance: D) -> Option<Traced<D>> {
         let mut descent = Descent { path: CellPath::new(self.target), distance, heading: STEPS[0] };
-        let mut nodes = Vec::with_capacity(32);
+        let mut nodes = Vec::with_capacity(128);
         while descent.distance > D::ZERO {
             // A cell on a border lies in several tiles, and one of them gave it its distance.
             let cell = descent.path.end();
@@ -50,20 +51,26 @@ impl<D: Distance> Kernel<D> {
                 (cell.x + descent.heading.0.min(0)).max(0),
                 (cell.y + descent.heading.1.min(0)).max(0),
             ));
-            let others = grid.tiles_touching(cell.into()).filter(|&tile| tile != ahead);
-            let node = std::iter::once(ahead).chain(others).find_map(|tile| {
-                let node = self.field.find(tile).filter(|&node| !self.field[node].is_stale)?;
-                match self.closed_form(grid, &self.field[node]) {
-                    Some(octile) => self.descend_uniform(node, octile, &mut descent),
-                    None => self.descend_mixed(grid, node, &mut descent),
-                }
-                (descent.path.end() != cell).then_some(node)
-            })?;
+            let others = || grid.tiles_touching(cell.into()).filter(|&tile| tile != ahead);
+            let node = (self.descend(grid, ahead, &mut descent))
+                .or_else(|| others().find_map(|tile| self.descend(grid, tile, &mut descent)))?;
             nodes.push(node);
         }
         Some(Traced { distance, path: descent.path, nodes })
     }
 
+    /// Goes downhill within a tile, and returns its node if that led anywhere.
+    #[inline(always)]
+    fn descend(&mut self, grid: &CostGrid, tile: Tile, descent: &mut Descent<D>) -> Option<usize> {
+        let (node, distance) = (self.field.find(tile).filter(|&node| !self.field[node].is_stale)?, descent.distance);
+        match self.closed_form(grid, &self.field[node]) {
+            Some(octile) => self.descend_uniform(node, octile, descent),
+            None => self.descend_mixed(grid, node, descent),
+        }
+        (descent.distance < distance).then_some(node)
+    }
+
+    #[inline(always)]
     fn descend_uniform(&self, index: usize, octile: Octile, descent: &mut Descent<D>) {
         let node = &self.field[index];
         let (cell, corner) = (descent.path.end(), node.tile.corner());
