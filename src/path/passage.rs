@@ -41,15 +41,20 @@ impl Passage {
 
         let row: i32x16<S> = row.to_int();
         let next_row = in_next_row.simd_gt(0.0).select(row + 1, row);
-        let [lowest, highest] = [self.v[0].min(self.v[1]), self.v[0].max(self.v[1])].map(|v| (v >> 32) as i32);
-        let in_tiles = |row: i32x16<S>| ((row ^ falls as i32) + edge as i32).max(lowest).min(highest).cast_unsigned();
-        let costs = self.costs(simd, grid, track, in_tiles(row) | in_tiles(next_row) << 8);
+        let (row, next_row) = (self.in_tiles(row, edge, falls), self.in_tiles(next_row, edge, falls));
+        let costs = self.costs(simd, grid, track, row | next_row << 8);
         let costs = width.simd_gt(0.0).select(costs, u32x16::splat(simd, 0));
 
         let (entered, left) = (costs & 0xff, costs >> 8 & 0xff);
-        let price = |costs: u32x16<S>, length: f32x16<S>| costs.cast_signed().to_float::<f32x16<S>>() * length;
-        let sum = (price(entered, width - in_next_row) + price(left, in_next_row)).reduce_sum();
+        let sum = (as_floats(entered) * (width - in_next_row) + as_floats(left) * in_next_row).reduce_sum();
         Toll { sum: sum.into(), peak: entered.max(left).reduce_max() as u8 }
+    }
+
+    /// Counts rows from the lower tile's corner again. Rounding must not take them past those that the passage meets.
+    #[inline(always)]
+    fn in_tiles<S: Simd>(&self, rows: i32x16<S>, edge: i64, falls: i64) -> u32x16<S> {
+        let [lowest, highest] = [self.v[0].min(self.v[1]), self.v[0].max(self.v[1])].map(|v| (v >> 32) as i32);
+        ((rows ^ falls as i32) + edge as i32).max(lowest).min(highest).cast_unsigned()
     }
 
     /// Replaces the rows in each lane's two low bytes with the costs there.
@@ -62,8 +67,16 @@ impl Passage {
         let rows: u32x16<S> = is_upper.select(rows - TILE_STRIDE as u8, rows).bitcast();
         let places: u8x64<S> = (rows * per_row + columns).bitcast();
         let lower = look_up(grid.tile_costs(self.tiles[0]), places);
+        if self.tiles[0] == self.tiles[1] {
+            return lower.bitcast();
+        }
         is_upper.select(look_up(grid.tile_costs(self.tiles[1]), places), lower).bitcast()
     }
+}
+
+#[inline(always)]
+fn as_floats<S: Simd>(costs: u32x16<S>) -> f32x16<S> {
+    costs.cast_signed().to_float()
 }
 
 #[inline(always)]
