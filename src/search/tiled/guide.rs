@@ -8,6 +8,7 @@ use super::distance::{Distance, Lanes};
 use super::field::Side;
 use super::lanes::Offsets;
 use super::weights::Weights;
+use crate::cost::TILE_STRIDE;
 use crate::search::{Algorithm, Connectivity, GridSearch, Heuristic};
 
 /// A heuristic, times its weight, in the unit of the distances.
@@ -30,6 +31,8 @@ pub(super) struct Guide<D> {
     pub is_greedy: bool,
     /// The estimate never exceeds the distance, so what the search settles is the least.
     pub is_exact: bool,
+    /// How far the estimate's weight is above 1.
+    slack: f64,
 }
 
 impl<D: Distance> Guide<D> {
@@ -58,7 +61,7 @@ impl<D: Distance> Guide<D> {
         };
         let is_greedy = search.algorithm == Algorithm::Greedy;
         let is_admissible = weight == 0.0 || (weight <= 1.0 && search.heuristic.is_admissible(search.connectivity));
-        Some(Self { estimate, is_greedy, is_exact: is_admissible && !is_greedy })
+        Some(Self { estimate, is_greedy, is_exact: is_admissible && !is_greedy, slack: (weight - 1.0).max(0.0) })
     }
 
     /// The estimate for a cell `dx` and `dy` from the target.
@@ -70,6 +73,25 @@ impl<D: Distance> Guide<D> {
             Estimate::Linear { long, short } => long.into() * u64::from(far) + short.into() * u64::from(near),
             Estimate::Euclidean { unit } => (((far as f32).powi(2) + (near as f32).powi(2)).sqrt() * unit) as u64,
         }
+    }
+
+    #[inline(always)]
+    pub fn defers_reopening(&self) -> bool {
+        self.is_greedy || self.slack > 0.0
+    }
+
+    /// The key for going back to a tile, from one whose corner is `dx` and `dy` from the target.
+    ///
+    /// A weighted search finds most tiles by a detour first, and would spend its lead on mending that. With the distance
+    /// weighted too, a cell of the best route still has a key within the promise, but mostly waits until the end.
+    /// A greedy search promises nothing, and never goes back.
+    pub fn reopening(&self, key: D, dx: i32, dy: i32) -> D {
+        if self.is_greedy {
+            return D::MAX;
+        }
+        let distance = key.into().saturating_sub(self.estimate(dx.abs() + TILE_STRIDE, dy.abs() + TILE_STRIDE));
+        let later = key.into().saturating_add((distance as f64 * self.slack) as u64);
+        D::try_from(later).unwrap_or(D::MAX).min(D::LIMIT - D::from(1)).max(key)
     }
 
     /// The estimates along each [`Side`] of a tile, for a target at `x`, `y` in the tile's own coordinates.

@@ -60,7 +60,27 @@ impl<D: Distance> Kernel<D> {
         let tile = node.tile;
         self.field.set_key(id, D::MAX);
         let keys = self.least_keys::<S>(tile, border, offered);
+        let keys =
+            if self.guide.defers_reopening() { self.defer_reopenings::<S>(tile, keys, border, offered) } else { keys };
         self.queue_neighbours(id, tile, keys);
+    }
+
+    /// Raises the key of each side whose neighbour has reached all the same cells before.
+    #[inline(always)]
+    fn defer_reopenings<S: Simd>(
+        &self,
+        tile: Tile,
+        mut keys: [D; 4],
+        border: Border<S, D>,
+        known: Border<S, D>,
+    ) -> [D; 4] {
+        let (dx, dy) = (self.target.x - tile.corner().x, self.target.y - tile.corner().y);
+        for side in 0..4 {
+            if keys[side] != D::MAX && reached::<S, D>(border[side]) & !reached::<S, D>(known[side]) == 0 {
+                keys[side] = self.guide.reopening(keys[side], dx, dy);
+            }
+        }
+        keys
     }
 
     #[inline(always)]
