@@ -116,9 +116,16 @@ impl<'a> DiscGauge<'a> {
     fn enters(&self, from: GridPoint, to: GridPoint, is_barred: impl Fn(Cell) -> bool) -> bool {
         let geometry = self.terrain.geometry();
         let mut cells = cells_along(geometry, to_world(geometry, from), to_world(geometry, to));
+        let is_barred = |cell: Cell| is_barred(cell) && !self.specks.contains(&cell);
         // A line that only grazes a corner may be given either cell beside it.
-        let is_entered = |cell: Cell| to_box([from, to], centre_of(cell), GridPoint::repeat(0.5 - LENIENCE)) == 0.0;
-        cells.any(|cell| is_barred(cell) && !self.specks.contains(&cell) && is_entered(cell))
+        let is_entered = |Region { min, end }: Region| {
+            let (low, high) = (centre_of(min).add_scalar(-0.5), centre_of(end).add_scalar(-0.5));
+            to_box([from, to], (low + high) / 2.0, ((high - low) / 2.0).add_scalar(-LENIENCE)) == 0.0
+        };
+        // One on the edge between barred cells is within neither, but within the block that they make.
+        let blocks =
+            |cell: Cell| Region::from(cell).grown(1).cells().map(move |beside| Region::from(cell).hull(beside.into()));
+        cells.any(|cell| is_barred(cell) && blocks(cell).any(|block| block.cells().all(is_barred) && is_entered(block)))
     }
 
     fn needed(&self, barrier: Barrier) -> f64 {

@@ -156,3 +156,16 @@ fn a_keepout_file_holds_in_the_library_too() {
     let params = Params { keepout_file: file.display().to_string(), ..Params::default() };
     assert_eq!(across(&mut planner_on(door(20), params)), Status::NoPath);
 }
+
+/// Round numbers put poses on the edges between cells, where they are in no single cell.
+#[test]
+fn the_edges_between_unknown_cells_are_unknown_too() {
+    let map = drawn_on(geometry(40, 40, 0.5, Pose::default()), |_, y| -i8::from(y < 20));
+    let mut planner = planner_on(map, Params { allow_unknown: false, start_tolerance: 2.0, ..Params::default() });
+    for x in [5.0, 5.25] {
+        let plan = planner.plan(at(x, 9.5), at(5.0, 15.0));
+        assert!(plan.status == Status::Ok && planner.still_clear(&plan, 0), "from x = {x}");
+    }
+    let into_unknown = [10.25, 10.0, 9.5, 9.0].map(|y| at(5.0, y));
+    assert_eq!(planner.scene().unsafe_poses(None, &into_unknown, 0), [2, 3]);
+}
