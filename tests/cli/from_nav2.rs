@@ -197,7 +197,10 @@ fn what_gridway_lacks_runs_in_nav2s_costmap_node() {
     let answer = translate(FILE.replace(SONAR, "acme::CliffLayer"), "--namespace r1");
     let node = &answer["costmap_node"];
     assert_eq!((&answer["verdict"], &node["needed_for"]), (&json!("differs"), &json!({"sonar": "acme::CliffLayer"})));
-    assert_params(&answer, json!({"map_topic": node["topic"], "sensors.front.topic": null, "inflation_radius": 0.9}));
+    assert_params(&answer, json!({"map_topic": node["topic"], "inflation_radius": 0.9}));
+    let watched =
+        json!({"sensors.front.topic": "/r1/scan", "sensors.front.marking": false, "sensors.front.clearing": false});
+    assert_params(&answer, watched);
     assert_params(
         node,
         json!({
@@ -211,6 +214,18 @@ fn what_gridway_lacks_runs_in_nav2s_costmap_node() {
     assert!(answer["costmap_node"]["needed_for"]["sonar"].is_string());
     assert_params(&answer, json!({"map_topic": "/site/map", "sensors.front.topic": "/scan"}));
     assert_eq!(translate(&speed, "--var SPEED_ZONE_ENABLED=False")["verdict"], "same");
+}
+
+#[test]
+fn the_sensors_of_a_costmap_node_keep_their_timeouts() {
+    let file = FILE
+        .replace("nav2_costmap_2d/VoxelLayer", "acme::DepthLayer")
+        .replace("topic: /points,", "topic: /points, expected_update_rate: 0.3,");
+    let expected = json!({
+        "sensors.depth.timeout": 0.3, "sensors.depth.data_type": "PointCloud2", "sensors.depth.marking": false,
+        "sensors.sonar.timeout": 0.5, "sensors.sonar.marking": false, "sensors.front.timeout": null,
+    });
+    assert_params(&translate(file, ""), expected);
 }
 
 #[test]

@@ -5,6 +5,8 @@ import nav2_scenes  # isort: skip
 
 from launching import launch  # isort: skip # noqa: F401
 
+import time
+
 import pytest
 import yaml
 from ament_index_python import get_package_share_path, has_resource
@@ -32,12 +34,12 @@ def nav2(launch):
 def with_layer(tmp_path):
     """The stock file with one more layer before the inflation, as an argument."""
 
-    def write(plugin):
+    def write(plugin, **laser):
         stock = yaml.safe_load((get_package_share_path("nav2_bringup") / "params" / "nav2_params.yaml").read_text())
         costmap = stock["global_costmap"]["global_costmap"]["ros__parameters"]
         costmap["plugins"].insert(-1, "extra")
         costmap["extra"] = {"plugin": plugin}
-        costmap["obstacle_layer"]["scan"] |= {"topic": "scan", "obstacle_max_range": 8.0}
+        costmap["obstacle_layer"]["scan"] |= {"topic": "scan", "obstacle_max_range": 8.0, **laser}
         (tmp_path / "nav2.yaml").write_text(yaml.safe_dump(stock))
         return f"params_file:={tmp_path}/nav2.yaml"
 
@@ -110,6 +112,28 @@ def test_a_layer_that_gridway_lacks_runs_in_nav2s_costmap_node(peer, nav2, with_
 
     peer.wait_for(sees_the_south_door_shut, "a path round what the costmap node's laser sees")
     assert costmaps and "goal_tolerance=0.1" in started.log
+
+
+def test_there_is_no_path_while_a_sensor_of_the_costmap_node_is_silent(peer, nav2, with_layer):
+    nav2(with_layer("nav2_costmap_2d::DenoiseLayer", expected_update_rate=1.0))
+    client = Nav2Client(peer)
+    client.activate()
+    peer.send_static_tf(mount("base_link", "laser", (0, 0, 0.2)))
+    peer.place_robot(1, 1.5)
+    peer.send_map(fresh(room()))
+
+    def has_path():
+        peer.spin(0.1)
+        return bool(client.plan(pose(*GOAL), pose(*START)).result.path.poses)
+
+    def send_scan():
+        peer.send("scan", scan([0.8] * 5, "laser", time.time(), spread=0.1), qos_profile_sensor_data, listeners=0)
+
+    for _ in range(2):
+        laser = peer.node.create_timer(0.1, send_scan)
+        peer.wait_for(has_path, "a path")
+        peer.node.destroy_timer(laser)
+        peer.wait_for(lambda: not has_path(), "the path to be refused")
 
 
 def test_a_layer_that_nobody_has_stops_the_launch(nav2, with_layer):

@@ -56,6 +56,13 @@ pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> R
         }
         in_use.push(name.clone());
     }
+    for layer in layers.iter().filter(|_| is_delegated) {
+        match layer.kind {
+            Kind::Sensors(kind) => sources::watch(costmap, &layer.name, kind, draft)?,
+            Kind::Foreign => sources::watch(costmap, &layer.name, SensorLayer::Obstacle, draft)?,
+            _ => {}
+        }
+    }
     if !has(Kind::Static) && !is_delegated {
         draft.set("rolling_window", true);
         draft.set("global_frame", costmap.text("global_frame", "map")?);

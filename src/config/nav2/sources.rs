@@ -37,8 +37,7 @@ pub(super) fn read(costmap: &mut Section, layer: &str, kind: SensorLayer, draft:
     let shared = layer_settings(costmap, layer, kind)?;
     for name in costmap.words(&format!("{layer}.observation_sources"))? {
         let path = format!("{layer}.{name}");
-        let default_type = if kind == SensorLayer::SpatioTemporalVoxel { "PointCloud2" } else { "LaserScan" };
-        let type_name = costmap.text(&format!("{path}.data_type"), default_type)?;
+        let type_name = type_name(costmap, &path, kind)?;
         let transport = costmap.text(&format!("{path}.transport_type"), "raw")?;
         match type_name.parse() {
             _ if draft.is_waived(&path) => {}
@@ -62,6 +61,34 @@ pub(super) fn read(costmap: &mut Section, layer: &str, kind: SensorLayer, draft:
         costmap.pass_over(&path);
     }
     Ok(())
+}
+
+/// The sources of a layer that runs in Nav2's costmap node, whose output does not show that one is silent. gridway
+/// listens to them for that alone. A vendor's layer is read as an obstacle layer, which most of them extend.
+pub(super) fn watch(costmap: &mut Section, layer: &str, kind: SensorLayer, draft: &mut Draft) -> Result<(), String> {
+    let idle = Source { marking: false, clearing: false, ..Source::default() };
+    if kind == SensorLayer::Range {
+        return add_ranges(costmap, layer, idle, draft);
+    }
+    for name in costmap.words(&format!("{layer}.observation_sources"))? {
+        let path = format!("{layer}.{name}");
+        let topic = costmap.text(&format!("{path}.topic"), "")?;
+        let is_used = !topic.is_empty() && is_enabled(costmap, &path, kind)?;
+        if let (true, Ok(data_type)) = (is_used, type_name(costmap, &path, kind)?.parse()) {
+            let timeout = timeout(costmap, &format!("{path}.expected_update_rate"))?;
+            draft.add_sensor(&name, Source { topic, data_type, timeout, ..idle.clone() });
+        }
+    }
+    Ok(())
+}
+
+fn type_name(costmap: &mut Section, path: &str, kind: SensorLayer) -> Result<String, String> {
+    let default = if kind == SensorLayer::SpatioTemporalVoxel { "PointCloud2" } else { "LaserScan" };
+    costmap.text(&format!("{path}.data_type"), default)
+}
+
+fn is_enabled(costmap: &mut Section, path: &str, kind: SensorLayer) -> Result<bool, String> {
+    Ok(kind != SensorLayer::SpatioTemporalVoxel || costmap.switch(&format!("{path}.enabled"), true)?)
 }
 
 /// What a layer lays down for all its sources: the heights that it takes, and how long its marks last.
@@ -101,7 +128,7 @@ fn read_source(
 ) -> Result<Source, String> {
     let at = |name: &str| format!("{path}.{name}");
     let is_temporal = kind == SensorLayer::SpatioTemporalVoxel;
-    source.enabled = !is_temporal || costmap.switch(&at("enabled"), true)?;
+    source.enabled = is_enabled(costmap, path, kind)?;
     source.marking = costmap.switch(&at("marking"), true)?;
     source.clearing = costmap.switch(&at("clearing"), false)?;
     source.inf_is_valid = costmap.switch(&at("inf_is_valid"), false)?;
@@ -140,13 +167,11 @@ fn read_ranges(costmap: &mut Section, layer: &str, draft: &mut Draft) -> Result<
     let at = |name: &str| format!("{layer}.{name}");
     // Each message states its own reach, and the layer takes no account of heights.
     let shared = Source {
-        data_type: DataType::Range,
         obstacle_max_range: FURTHEST,
         raytrace_max_range: FURTHEST,
         min_obstacle_height: -HIGHEST,
         max_obstacle_height: HIGHEST,
         clear_on_max_reading: costmap.switch(&at("clear_on_max_reading"), false)?,
-        timeout: timeout(costmap, &at("no_readings_timeout"))?,
         ..Source::default()
     };
     if costmap.number(&at("mark_threshold"), 0.8)? > 0.8 {
@@ -155,7 +180,12 @@ fn read_ranges(costmap: &mut Section, layer: &str, draft: &mut Draft) -> Result<
             format!("global_costmap.{layer} marks at the first echo, whatever its mark_threshold"),
         );
     }
-    for topic in costmap.names(&at("topics"), &[])? {
+    add_ranges(costmap, layer, shared, draft)
+}
+
+fn add_ranges(costmap: &mut Section, layer: &str, mut shared: Source, draft: &mut Draft) -> Result<(), String> {
+    (shared.data_type, shared.timeout) = (DataType::Range, timeout(costmap, &format!("{layer}.no_readings_timeout"))?);
+    for topic in costmap.names(&format!("{layer}.topics"), &[])? {
         draft.add_sensor(topic.trim_matches('/'), Source { topic: topic.clone(), ..shared.clone() });
     }
     Ok(())
