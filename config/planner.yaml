@@ -133,6 +133,8 @@
     autostart_node: false
     # With nav2, the planner_id values to accept besides the profiles and an empty one, separated by spaces.
     planner_ids: GridBased
+    # With nav2 on Lyrical, the sensors' layers, separated by spaces. A clearing with plugins must name all.
+    obstacle_layers: obstacle_layer
     # With nav2 on Lyrical, a failed later leg gives the legs before it.
     allow_partial_planning: false
     # With nav2, global_costmap/footprint carries PolygonStamped.

@@ -146,6 +146,8 @@ parameters! {
     autostart_node: bool = false;
     /// With `nav2`, the `planner_id` values to accept besides the profiles and an empty one, separated by spaces.
     planner_ids: String = "GridBased".into();
+    /// With `nav2` on Lyrical, the sensors' layers, separated by spaces. A clearing with `plugins` must name all.
+    obstacle_layers: String = "obstacle_layer".into();
     /// With `nav2` on Lyrical, a failed later leg gives the legs before it.
     allow_partial_planning: bool = false;
     /// With `nav2`, `global_costmap/footprint` carries `PolygonStamped`.

@@ -72,6 +72,7 @@ fn each_setting_is_honoured_and_those_with_no_bearing_make_no_noise() {
             "sensors.depth.data_type": "PointCloud2", "sensors.depth.clearing": false,
             "sensors.depth.min_obstacle_height": 0.1, "sensors.depth.max_obstacle_height": 1.0,
             "sensors.sonar.data_type": "Range", "sensors.sonar.timeout": 0.5, "sensor_timeout": 0.0,
+            "obstacle_layers": "seen sonar",
         }),
     );
     assert_params(

@@ -126,6 +126,25 @@ def test_a_check_takes_the_callers_limits(peer, start_node):
     assert not peer.call(srv.IsPathValid, "is_path_valid", path=path, footprint="[[0, 0]]").success
 
 
+@only_lyrical
+def test_a_request_for_some_layers_neither_loses_nor_overlooks_the_others_marks(peer, start_node):
+    client = serve(peer, start_node, room(), scan_topic="scan", sensor_timeout=0.0, obstacle_layers="laser camera")
+    stand(peer, 1, 1.025)
+    path = path_of(client.plan(pose(4, 1.025)))
+    peer.send("scan", scan([2.025] * 3, "base_link", spread=0.001))
+    peer.wait_for(lambda: cost_at(peer, 3.025, 1.025) == 254, "the mark")
+    assert not check_path(peer, path, layer_name="static_layer")[0]
+    wait_for_log(peer, client.node, 'layer_name "static_layer": all layers are checked')
+
+    def clear(*plugins):
+        return peer.call(srv.ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap", plugins=plugins)
+
+    assert not clear("laser").success and cost_at(peer, 3.025, 1.025) == 254
+    wait_for_log(peer, client.node, "plugins lacks camera")
+    assert clear("camera", "laser").success
+    peer.wait_for(lambda: cost_at(peer, 3.025, 1.025) < 254, "the mark to go")
+
+
 def test_a_footprint_may_come_stamped(peer, start_node):
     client = serve(peer, start_node, subscribe_to_stamped_footprint=True)
     corners = [Point32(x=x, y=y) for x, y in [(0.5, 0.0), (-0.5, 0.25), (-0.5, -0.25)]]

@@ -63,6 +63,8 @@ pub(super) fn read(costmap: &mut Section, shape: &Shape, draft: &mut Draft) -> R
             _ => {}
         }
     }
+    let with_marks = layers.iter().filter(|layer| matches!(layer.kind, Kind::Sensors(_)) && !is_delegated);
+    draft.set("obstacle_layers", with_marks.map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(" "));
     if !has(Kind::Static) && !is_delegated {
         draft.set("rolling_window", true);
         draft.set("global_frame", costmap.text("global_frame", "map")?);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use r2r::nav2_msgs::srv;
 
-use super::contract::{ClearedArea, Service};
+use super::contract::{ClearRequest, ClearedArea, Service};
 use super::planning::locate;
 use super::service;
 use crate::Status;
@@ -45,13 +45,19 @@ impl Clearing {
             .is_some_and(|last| last.when.elapsed() < SCAN_TIMEOUT && last.scans_applied == navigator.scans_applied())
     }
 
-    fn serve<S: Service<Question = ClearedArea, Reply = bool>>(&self, spinner: &mut Spinner, how: &str) -> Result<()> {
+    fn serve<S: Service<Question = ClearRequest, Reply = bool>>(&self, spinner: &mut Spinner, how: &str) -> Result<()> {
         let (this, name) = (self.clone(), format!("global_costmap/clear_{how}_global_costmap"));
-        service::serve::<S>(spinner, &name, move |area, view, shared| this.clear(area, view, shared))
+        service::serve::<S>(spinner, &name, move |request, view, shared| this.clear(request, view, shared))
     }
 
     /// The reply need not wait for the marks to go: the worker gets to that before any later request.
-    fn clear(&self, area: ClearedArea, view: &View, shared: &Shared) -> bool {
+    fn clear(&self, ClearRequest { area, layers }: ClearRequest, view: &View, shared: &Shared) -> bool {
+        // The marks are not kept by layer, and those of a layer that the caller left out must not go.
+        let mut with_marks = view.scene.params().obstacle_layers.split_whitespace().filter(|_| !layers.is_empty());
+        if let Some(spared) = with_marks.find(|layer| !layers.iter().any(|named| named == layer)) {
+            shared.refuse(format!("cleared nothing: layers are cleared only together, and plugins lacks {spared}"));
+            return false;
+        }
         let centre = match &area {
             ClearedArea::All => Ok(Pose::default()),
             ClearedArea::Inside { centre: Some(pose), .. } => {

@@ -100,12 +100,14 @@ pub struct PathCheck {
     /// How many metres ahead of the robot to look.
     pub lookahead: f64,
     pub stops_at_first: bool,
+    /// The one layer that the caller would have looked at, unless empty.
+    pub layer: String,
 }
 
 impl PathCheck {
     pub fn of(path: Path) -> Self {
-        let (footprint, lookahead) = (String::new(), f64::INFINITY);
-        Self { path, max_cost: LETHAL, unknown_is_obstacle: false, footprint, lookahead, stops_at_first: false }
+        let (footprint, layer, lookahead) = (String::new(), String::new(), f64::INFINITY);
+        Self { path, max_cost: LETHAL, unknown_is_obstacle: false, footprint, lookahead, stops_at_first: false, layer }
     }
 }
 
@@ -131,7 +133,13 @@ pub enum PoseCost {
     Unplaced,
 }
 
-/// The question of a clearing service, whose reply is whether the area could be placed.
+/// The question of a clearing service, whose reply is whether it was done.
+pub struct ClearRequest {
+    pub area: ClearedArea,
+    /// None stands for all.
+    pub layers: Vec<String>,
+}
+
 pub enum ClearedArea {
     All,
     /// A square around a pose, or else around the robot.

@@ -10,6 +10,7 @@ use super::contract::{PathCheck, PathVerdict};
 use super::planning::locate;
 use super::service;
 use crate::cost::{LETHAL, Terrain};
+use crate::input::quoted;
 use crate::map::{Point, Pose};
 use crate::path::Progress;
 use crate::ros::node::inbox::View;
@@ -58,6 +59,9 @@ pub fn serve(spinner: &mut Spinner) -> Result<GivenPaths> {
 fn judge(check: &PathCheck, given: &GivenPaths, view: &View, shared: &Shared) -> PathVerdict {
     if check.path.poses.is_empty() || view.lack.is_some() {
         return PathVerdict::default();
+    }
+    if !check.layer.is_empty() {
+        shared.refuse(format!("refused is_path_valid's layer_name {}: all layers are checked", quoted(&check.layer)));
     }
     let place = |PoseStamped { pose, .. }: &PoseStamped| {
         let in_path_frame = PoseStamped { header: check.path.header.clone(), pose: pose.clone() };

@@ -1,4 +1,4 @@
-//! Nav2 1.5. Requests may name layers, which gridway does not have: a check sees all, and a clearing forgets all marks.
+//! Nav2 1.5.
 
 use r2r::nav_msgs::msg::Path;
 use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose, FollowPath};
@@ -66,6 +66,7 @@ impl Service for IsPathValid::Service {
                 whole.lookahead
             },
             stops_at_first: request.stop_at_first_collision,
+            layer: request.layer_name,
             ..whole
         }
     }
@@ -98,13 +99,15 @@ impl Service for GetCosts::Service {
     }
 }
 
-clearing!(ClearEntireCostmap { success }, |_request| ClearedArea::All);
-clearing!(ClearCostmapExceptRegion { success }, |request| ClearedArea::Outside { side: request.reset_distance.into() });
-clearing!(ClearCostmapAroundRobot { success }, |request| ClearedArea::Inside {
+clearing!(ClearEntireCostmap { plugins, success }, |request| ClearedArea::All);
+clearing!(ClearCostmapExceptRegion { plugins, success }, |request| ClearedArea::Outside {
+    side: request.reset_distance.into()
+});
+clearing!(ClearCostmapAroundRobot { plugins, success }, |request| ClearedArea::Inside {
     side: request.reset_distance.into(),
     centre: None
 });
-clearing!(ClearCostmapAroundPose { success }, |request| ClearedArea::Inside {
+clearing!(ClearCostmapAroundPose { plugins, success }, |request| ClearedArea::Inside {
     side: request.reset_distance,
     centre: Some(request.pose)
 });

@@ -4,15 +4,17 @@
 //! a service, `CostService`. A new release is a file here, a rule in `build.rs` and a folder in
 //! `scripts/local-ros/releases`.
 
-/// Makes a service one that clears an area. The field in braces, if it has one, tells whether that was done.
+/// Makes a service one that clears an area. In braces, if it has them, are its fields for the layers to clear and
+/// for whether that was done.
 macro_rules! clearing {
-    ($name:ident $({ $success:ident })?, |$request:ident| $area:expr) => {
+    ($name:ident $({ $layers:ident, $success:ident })?, |$request:ident| $area:expr) => {
         impl Service for $name::Service {
-            type Question = ClearedArea;
+            type Question = crate::ros::nav2::contract::ClearRequest;
             type Reply = bool;
 
-            fn question($request: Self::Request) -> ClearedArea {
-                $area
+            fn question($request: Self::Request) -> Self::Question {
+                let layers = [$($request.$layers,)?].into_iter().next().unwrap_or_default();
+                crate::ros::nav2::contract::ClearRequest { area: $area, layers }
             }
 
             #[allow(clippy::needless_update)]
