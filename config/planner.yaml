@@ -27,6 +27,8 @@
     reverse_penalty: 2.0
     # The heading that a shaped or steered robot ends with; either also takes the opposite. One of exact, either, any.
     goal_heading: exact
+    # The metres around the goal that a car enters lined up, with no cusp left, where there is room.
+    final_approach: 0.0
 
     # Cells within this many metres of a wall cost extra.
     inflation_radius: 0.7

@@ -12,8 +12,11 @@ impl Params {
             true => Shape::Disc { radius: self.robot_radius },
             false => Shape::Polygon { footprint: self.footprint.clone(), padding: self.footprint_padding },
         };
-        let Self { min_turning_radius, allow_reverse, reverse_penalty, goal_heading, .. } = *self;
-        Robot { shape, steering: Steering { min_turning_radius, allow_reverse, reverse_penalty, goal_heading } }
+        let Self { min_turning_radius, allow_reverse, reverse_penalty, goal_heading, final_approach, .. } = *self;
+        Robot {
+            shape,
+            steering: Steering { min_turning_radius, allow_reverse, reverse_penalty, goal_heading, final_approach },
+        }
     }
 
     pub(crate) fn cost_settings(&self) -> CostSettings {

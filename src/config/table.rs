@@ -56,6 +56,8 @@ parameters! {
     reverse_penalty: f64 = 2.0, 1..=1000;
     /// The heading that a shaped or steered robot ends with; `either` also takes the opposite.
     goal_heading: GoalHeading = GoalHeading::Exact;
+    /// The metres around the goal that a car enters lined up, with no cusp left, where there is room.
+    final_approach: f64 = 0.0, 0..=100;
     /// Cells within this many metres of a wall cost extra.
     inflation_radius: f64 = 0.7, 0..=100;
     /// How fast that extra cost falls with distance, per metre.

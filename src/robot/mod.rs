@@ -91,6 +91,8 @@ pub struct Steering {
     pub reverse_penalty: f64,
     /// The headings with which it may arrive.
     pub goal_heading: GoalHeading,
+    /// The metres around the goal that a car enters lined up, with no cusp left, where there is room.
+    pub final_approach: f64,
 }
 
 /// A shape with its steering.

@@ -1,5 +1,6 @@
 //! Shaped and steered robots against an oracle that shares no code with the planner.
 
+mod approach;
 mod fallback;
 mod field_cases;
 mod oracle;

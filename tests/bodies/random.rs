@@ -59,6 +59,7 @@ fn on_random_maps_no_step_overlaps_or_cannot_be_driven() {
         let mut random = Rng::with_seed(seed);
         let params =
             Params { allow_unknown: random.u8(..4) != 0, inflate_unknown: random.bool(), ..patient(&mut random) };
+        let params = Params { final_approach: [0.0, 0.5, 1.7][seed as usize % 3], ..params };
         let geometry = *random_map(&mut random, 200).geometry();
         let mut planner = planner_on(drawn_on(geometry, |_, _| 0), params);
         for _ in 0..geometry.cell_count() / 1500 {

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use gridway::map::Pose;
+use gridway::path::{Direction, stretches};
 use gridway::{Plan, Status};
 
-use crate::oracle::check_drive;
+use crate::oracle::{check_drive, turn_between};
 use crate::robots::*;
 use crate::worlds::*;
 
@@ -76,4 +77,35 @@ fn a_new_footprint_takes_effect_at_once() {
     planner.set_params(cart(0.45, 0.45, 1.0));
     assert!(!planner.still_clear(&empty, 0));
     assert_eq!(replan(&mut planner, start, goal, &empty).status, Status::NoPath);
+}
+
+fn turning(poses: &[Pose]) -> f64 {
+    poses.windows(2).map(|step| turn_between(step[0].yaw, step[1].yaw).abs()).sum()
+}
+
+#[test]
+fn a_robot_a_centimetre_beside_a_turn_on_the_spot_does_not_turn_back_for_it() {
+    let mut turns = 0;
+    for seed in 0..200 {
+        let mut random = Rng::with_seed(seed);
+        let mut planner = planner_on(door(1.2), cart(0.6, 0.6, 0.5));
+        let [start, goal] = [2.0, 8.0].map(|x| Pose::new(x, 1.0 + 4.0 * random.f64(), 6.3 * random.f64()));
+        let plan = drive(&mut planner, start, goal);
+        for turn in stretches(&plan.poses).into_iter().filter(|stretch| stretch.direction == Direction::Turn) {
+            let (index, (sin, cos)) = (random.usize(turn.first..turn.end), (6.3 * random.f64()).sin_cos());
+            let Pose { position, yaw } = plan.poses[index];
+            let robot = Pose::new(position.x + 0.01 * cos, position.y + 0.01 * sin, yaw);
+            let again = replan(&mut planner, robot, goal, &plan);
+            let (before, after) = (turning(&plan.poses[index..]), turning(&again.poses));
+            assert!(after < before + 1.5, "seed {seed}: it turns by {after}, and had {before} left");
+            let end = again.poses[again.poses.len() - 1];
+            assert!(
+                again.goal_offset <= 0.025 && again.goal_yaw_offset < 1e-9 && again.fallback.is_empty(),
+                "seed {seed}"
+            );
+            assert_eq!(check_drive(&planner, &again, robot, end), Ok(()), "seed {seed}");
+            turns += 1;
+        }
+    }
+    assert!(turns > 30, "{turns}");
 }

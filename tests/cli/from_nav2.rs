@@ -87,6 +87,21 @@ fn each_setting_is_honoured_and_those_with_no_bearing_make_no_noise() {
 }
 
 #[test]
+fn a_car_under_mppi_is_lined_up_before_the_goal_critic_takes_over() {
+    let mppi = |more| format!("FollowPath: {{plugin: nav2_mppi_controller::MPPIController{more}}}");
+    for (controller, planner, metres) in [
+        (mppi(""), "Hybrid", json!(1.7)),
+        (mppi(", GoalCritic: {threshold_to_consider: 1.0}"), "Hybrid", json!(1.3)),
+        (mppi(""), "2D", json!(null)),
+        ("FollowPath: {plugin: dwb_core::DWBLocalPlanner}".into(), "Hybrid", json!(null)),
+        ("controller_plugins: 7".into(), "Hybrid", json!(null)),
+    ] {
+        let file = FILE.replace("robot_radius: 9.0", &controller).replace("Hybrid", planner);
+        assert_params(&translate(file, ""), json!({"final_approach": metres}));
+    }
+}
+
+#[test]
 fn the_verdict_comes_first_and_the_worst_note_next() {
     let file = FILE
         .replace("inflation_radius: 0.9", "inflation_radius: 0.9, cost_scaling_factr: 2.0")

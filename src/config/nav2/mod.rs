@@ -1,7 +1,8 @@
 //! The translator from a Nav2 parameter file to gridway's parameters.
 //!
-//! Each file reads one part: the robot, the costmap's layers, their sensors, or the planner plugins.
+//! Each file reads one part: the robot, the costmap's layers, their sensors, the planner plugins or the controller.
 
+mod controller;
 mod costmap_node;
 mod layers;
 mod planners;
@@ -25,6 +26,7 @@ use section::Section;
 
 pub(super) const SERVER: &str = "/planner_server";
 pub(super) const COSTMAP: &str = "/global_costmap/global_costmap";
+const CONTROLLER: &str = "/controller_server";
 /// Where a file holds gridway's own parameters, among those of the planner server.
 const OWN_PREFIX: &str = "gridway.";
 const DO_WITHOUT: &str = "gridway.do_without";
@@ -158,6 +160,7 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
     let shape = robot::read(&mut costmap, &mut draft)?;
     let layers = layers::read(&mut costmap, &shape, &mut draft)?;
     let planners = planners::read(&mut server, &shape, &own, &mut draft)?;
+    controller::read(&mut Section::new("controller_server", blocks, CONTROLLER, substitutions), &mut draft);
     draft.values.extend(sensor_values(&draft.sensors));
     draft.values.extend(own);
 

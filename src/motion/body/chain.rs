@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::moves::{Gear, Move};
 use super::pricing::{Between, Link, Pricing};
+use crate::map::wrapped;
 use crate::path::GridPose;
 
 /// The most cells, and radians, from one delivered pose to the next. Both leave room for a move that is too short.
@@ -93,6 +94,24 @@ impl Stage {
         let Move { length, turn } = self.step;
         let longest = if length * other.step.length < 0.0 { DRIFT } else { TOO_SHORT.length };
         length.abs() < longest && turn.abs() < TOO_SHORT.turn
+    }
+
+    /// The part of it, from 0 to 1, at which it comes nearest to a pose; for a turn on the spot, to its heading.
+    pub fn nearest_part(&self, pose: &GridPose) -> f64 {
+        let (Self { from, step }, offset) = (self, pose.at - self.from.at);
+        let (ahead, aside) = (offset.dot(&from.heading), offset.dot(&from.left()));
+        if step.turn == 0.0 {
+            return (ahead / step.length).clamp(0.0, 1.0);
+        }
+        let radius = step.length / step.turn;
+        let turned =
+            if radius == 0.0 { pose.yaw - from.yaw } else { libm::atan2(ahead / radius, 1.0 - aside / radius) };
+        (0.5 + wrapped(turned - step.turn / 2.0) / step.turn).clamp(0.0, 1.0)
+    }
+
+    /// The pose at a part of it.
+    pub fn at(&self, part: f64) -> GridPose {
+        self.step.times(part).from(&self.from)
     }
 
     /// Poses in even steps from where it begins, without the one where it ends.

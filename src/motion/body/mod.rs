@@ -3,10 +3,11 @@
 //! The round planner finds a route for the largest disc within the body. `roadmap` strings curves along that route,
 //! which mostly works, and where it does not `hybrid` searches every pose. `polish` then makes the path a good
 //! driver's. All three go by `pricing`, which checks the swept body and prices its nearness to walls. `pipeline` puts
-//! them in order, with the fallbacks (`escape`, `arrivals`) and the last path (`rejoin`).
+//! them in order, with the fallbacks (`escape`, `arrivals`), a car's `approach` and the last path (`rejoin`).
 //! Everything here is measured in cells.
 
 mod aids;
+mod approach;
 mod arrivals;
 mod chain;
 mod curves;

@@ -1,7 +1,10 @@
 //! Whether the body can make a move, and what nearness to walls adds to its cost.
 
+use std::cell::Cell;
+
 use fearless_simd::{Simd, dispatch};
 
+use super::approach::Circle;
 use super::curves::{Curve, curves};
 use super::moves::{Driving, Gear, Move};
 use crate::cost::MAX_PASSABLE;
@@ -87,6 +90,7 @@ pub(super) struct Pricing<'a> {
     probe_reach: f64,
     /// The pairs of radii that links are tried with, the widest first.
     radii: Vec<[f64; 2]>,
+    avoided: Cell<Option<Circle>>,
 }
 
 impl<'a> Pricing<'a> {
@@ -123,9 +127,18 @@ impl<'a> Pricing<'a> {
             stride: body.pivot_radius.max(2.0),
             probe_reach: body.probes.iter().map(|probe| probe.at.norm()).fold(0.0, f64::max),
             radii,
+            avoided: Cell::new(None),
             gauge,
             driving,
         }
+    }
+
+    /// Does `work` with no link taking the origin into a circle.
+    pub fn avoiding<T>(&self, circle: Circle, work: impl FnOnce() -> T) -> T {
+        self.avoided.set(Some(circle));
+        let result = work();
+        self.avoided.set(None);
+        result
     }
 
     /// What a cell of travel costs at a pose, on top of its effort.
@@ -147,6 +160,9 @@ impl<'a> Pricing<'a> {
 
     /// The link that drives a curve, if it is clear and costs under `budget`.
     pub fn price(&self, from: &GridPose, moves: Curve, budget: f64) -> Option<Link> {
+        if self.avoided.get().is_some_and(|circle| circle.is_entered(*from, moves)) {
+            return None;
+        }
         dispatch!(self.gauge.level(), simd => self.price_with(simd, from, moves, budget))
     }
 

@@ -3,8 +3,8 @@
 use super::chain::{Chain, Stage};
 use super::moves::{Gear, Move};
 use super::pricing::{Between, Link, Pricing};
-use crate::map::{Geometry, Pose, wrapped};
-use crate::path::GridPose;
+use crate::map::{Geometry, Point, Pose, wrapped};
+use crate::path::{GridPose, first_pass};
 
 /// A robot this near to a pose of the path, in cells and radians, is at it.
 const ON_THE_PATH: f64 = 1e-4;
@@ -31,10 +31,10 @@ impl MetricTrack {
             step: Move { length: step.length / geometry.resolution(), ..step },
         };
         let stages: Vec<Stage> = self.0.iter().map(in_cells).collect();
-        let parts: Vec<f64> = stages.iter().map(|stage| nearest_part(stage, robot)).collect();
-        let nearest =
-            stages.iter().zip(&parts).map(|(stage, &part)| stage.step.times(part).from(&stage.from).at.into());
-        let first = first_stage(nearest, robot, reach)?;
+        let parts: Vec<f64> = stages.iter().map(|stage| stage.nearest_part(robot)).collect();
+        let nearest: Vec<Point> = stages.iter().zip(&parts).map(|(stage, &part)| stage.at(part).at.into()).collect();
+        let first = first_pass(nearest.iter().copied(), robot.at.into(), reach / 4.0)?.step;
+        nearest[first..].iter().take(2).find(|place| (place.coords - robot.at).norm() <= reach)?;
 
         // What is left from the end of each stage, as far back as the path is clear.
         let mut rest: Vec<(Link, f64)> = Vec::new();
@@ -71,16 +71,9 @@ impl MetricTrack {
     }
 }
 
-/// The first stage whose nearest place is about as near to the robot as any, if that is within `reach`.
-fn first_stage(places: impl Iterator<Item = crate::map::Point>, robot: &GridPose, reach: f64) -> Option<usize> {
-    let offsets: Vec<f64> = places.map(|place| (place.coords - robot.at).norm()).collect();
-    let least = offsets.iter().copied().fold(f64::MAX, f64::min);
-    offsets.iter().position(|&offset| offset <= reach.min(least + reach / 4.0))
-}
-
 /// The way onto a stage at a part of it and on to its end, if that is no detour and costs under `most`.
 fn join(robot: &GridPose, stage: &Stage, part: f64, then: Gear, most: f64, pricing: &Pricing) -> Option<Chain> {
-    let (at, onward) = (stage.step.times(part).from(&stage.from), stage.step.times(1.0 - part));
+    let (at, onward) = (stage.at(part), stage.step.times(1.0 - part));
     let (distance, mut chain) = ((at.at - robot.at).norm(), Chain::at(*robot));
     if distance + onward.length.abs() >= most {
         return None;
@@ -99,16 +92,4 @@ fn join(robot: &GridPose, stage: &Stage, part: f64, then: Gear, most: f64, prici
     chain.push(pricing.price(&at, [Move::NONE, onward, Move::NONE], most)?, onward.from(&at));
     let last_gear = chain.links.last().map_or(Gear::Neutral, Link::last_gear);
     (chain.cost(pricing) + pricing.driving.change(last_gear, then) < most).then_some(chain)
-}
-
-/// The part of a stage, from 0 to 1, at which it comes nearest to the robot; for a turn on the spot, to its heading.
-fn nearest_part(Stage { from, step }: &Stage, robot: &GridPose) -> f64 {
-    let offset = robot.at - from.at;
-    let (ahead, aside) = (offset.dot(&from.heading), offset.dot(&from.left()));
-    if step.turn == 0.0 {
-        return (ahead / step.length).clamp(0.0, 1.0);
-    }
-    let radius = step.length / step.turn;
-    let turned = if radius == 0.0 { robot.yaw - from.yaw } else { libm::atan2(ahead / radius, 1.0 - aside / radius) };
-    (0.5 + wrapped(turned - step.turn / 2.0) / step.turn).clamp(0.0, 1.0)
 }

@@ -7,24 +7,28 @@ use std::f64::consts::PI;
 
 use self::ends::GoalPoses;
 use super::Course;
+use super::approach::FinalApproach;
 use super::arrivals::Target;
 use super::chain::Chain;
 use super::escape::Exit;
 use super::guide::PivotGuide;
+use super::moves::Move;
 use super::polish::polish;
 use super::pricing::{Between, Pricing};
 use super::rejoin::MetricTrack;
 use super::roadmap::Roadmap;
 use super::way::{DeliveredWay, Way};
-use crate::map::{Cell, Pose};
+use crate::map::{Cell, Pose, wrapped};
 use crate::motion::{self, Budget, Solution, Task, refusals};
 use crate::path::{GridPoint, GridPose, to_grid_point};
 use crate::robot::GoalHeading;
 use crate::search::tiled::TiledSearch;
-use crate::status::{Failure, Fallback};
+use crate::status::{Failure, Fallback, Status};
 
 /// The ends are rounded to this part of a cell, so that a map far from the frame's origin plans as one at it does.
 const GRAIN: f64 = 1.0 / 262_144.0;
+/// Cells from the goal within which a replan only turns.
+const ON_THE_SPOT: f64 = 0.5;
 /// The nodes that the thorough search gets to beat a poor path of the quick one.
 const SECOND_OPINION: usize = 1500;
 /// The most goal poses that the quick search is given.
@@ -39,6 +43,7 @@ pub(super) struct BodyPipeline<'a, 'b, 'c> {
     budget: &'a mut Budget<'b>,
     start: GridPose,
     target: Target,
+    approach: FinalApproach<'a>,
 }
 
 impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
@@ -56,7 +61,9 @@ impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
         };
         let tolerance = task.settings.goal_tolerance / geometry.resolution() - 2.0 * GRAIN;
         let target = Target { pose: on_grid(task.goal), heading: task.settings.robot.steering.goal_heading, tolerance };
-        Self { task, pricing, guide, fields: Some(fields), budget, start: on_grid(task.start), target }
+        let approach =
+            FinalApproach { pricing, radius: task.settings.robot.steering.final_approach / geometry.resolution() };
+        Self { task, pricing, guide, fields: Some(fields), budget, start: on_grid(task.start), target, approach }
     }
 
     pub fn run(mut self) -> Result<Solution, Failure> {
@@ -67,6 +74,9 @@ impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
         let previous = self.previous();
         let leeway = 2.0 * self.pricing.driving.easy_radius * self.resolution();
         let route = self.guide.route(ends, previous.map(|course| &*course.guide), leeway, self.budget)?;
+        if let Some(way) = previous.and_then(|_| self.last_turn(&exit)) {
+            return Ok(self.deliver(&way, route, None, true));
+        }
         let kept = previous.and_then(|course| self.rejoin(course, &exit));
         if let Some((course, way)) = previous.zip(kept.as_ref())
             && self.is_unchallenged(course, way, &route)
@@ -97,8 +107,23 @@ impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
         Some(Way { escape: exit.stages.clone(), chain, is_makeshift: course.is_makeshift })
     }
 
+    /// A robot that has all but arrived turns where it stands. It is never quite on the spot, so each replan would
+    /// have it turn back to get there.
+    fn last_turn(&self, exit: &Exit) -> Option<Way> {
+        let is_there = (self.target.pose.at - self.start.at).norm() <= ON_THE_SPOT.min(self.target.tolerance);
+        if !is_there || self.pricing.driving.least_radius > 0.0 || !exit.stages.is_empty() {
+            return None;
+        }
+        let turns =
+            self.target.exact_poses(self.start.heading).into_iter().map(|goal| wrapped(goal.yaw - self.start.yaw));
+        let turn = Move { length: 0.0, turn: turns.min_by(|a, b| a.abs().total_cmp(&b.abs()))? };
+        let mut chain = Chain::at(self.start);
+        chain.push(self.pricing.price(&self.start, [Move::NONE, turn, Move::NONE], f64::MAX)?, turn.from(&self.start));
+        Some(Way { escape: Vec::new(), chain, is_makeshift: false })
+    }
+
     fn excess(&self, way: &Way, route: &Solution) -> f64 {
-        way.chain.cost(self.pricing) * self.resolution() - route.grid_cost
+        self.approach.cost(&way.chain) * self.resolution() - route.grid_cost
     }
 
     /// Whether nothing has happened that could beat the last path.
@@ -110,7 +135,7 @@ impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
     fn is_beaten(&self, kept: &Way, best: &Way) -> bool {
         let rank =
             |way: &Way| if way.is_makeshift { self.target.rank(&way.chain.end()).unwrap_or(f64::MAX) } else { -2.0 };
-        let [kept_cost, best_cost] = [kept, best].map(|way| way.chain.cost(self.pricing));
+        let [kept_cost, best_cost] = [kept, best].map(|way| self.approach.cost(&way.chain));
         // Paths for a body differ a little all along, so the stretch where they differ is capped, not measured.
         let easy_radius = self.pricing.driving.easy_radius;
         let margin = self.task.settings.switch_margin * kept_cost.clamp(5.0 * easy_radius, 30.0 * easy_radius);
@@ -129,7 +154,16 @@ impl<'a, 'b, 'c> BodyPipeline<'a, 'b, 'c> {
         let spacing = Roadmap::spacing(&self.pricing.driving);
         let between = (spacing..route.poses.len().saturating_sub(spacing / 2)).step_by(spacing);
         let route: Vec<_> = [0].into_iter().chain(between).chain([route.poses.len() - 1]).map(place).collect();
-        let mut roadmap = Roadmap::new(self.pricing, exit.pose, &self.quick_goals(&goals, &route), &route);
+        let way = self.search(exit, goals, ends, &route)?;
+        match self.approach.instead_of(&way.chain, &route, self.budget) {
+            Ok(Some(chain)) => Ok(Way { chain, ..way }),
+            Err(failure) if failure.status == Status::Cancelled => Err(failure),
+            _ => Ok(way),
+        }
+    }
+
+    fn search(&mut self, exit: Exit, goals: GoalPoses, ends: [Cell; 2], route: &[GridPoint]) -> Result<Way, Failure> {
+        let mut roadmap = Roadmap::new(self.pricing, exit.pose, &self.quick_goals(&goals, route), route);
         let quick = roadmap.search(self.budget)?;
         let quick = quick
             .map(|chain| self.polished(Way { escape: exit.stages.clone(), chain, is_makeshift: goals.ring.is_some() }));
