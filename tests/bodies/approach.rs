@@ -57,7 +57,7 @@ fn for_a_goal_behind_a_door_it_turns_round_first_and_its_replans_keep_to_that() 
 #[test]
 fn with_no_room_to_line_up_the_path_is_the_usual_one() {
     // A short bay beside a narrow lane.
-    let map = floor(10.0, 3.0, |x, y| y > 2.0 || y < 0.1 || (y < 0.8 && !(5.0..7.4).contains(&x)));
+    let map = floor(10.0, 3.0, |x, y| !(0.1..=2.0).contains(&y) || (y < 0.8 && !(5.0..7.4).contains(&x)));
     let (start, goal) = (at(1.0, 1.4), at(5.7, 0.5));
     let [usual, careful] = [car(1.0, true), lining_up(car(1.0, true))]
         .map(|params| drive(&mut planner_on(map.clone(), params), start, goal));

@@ -16,9 +16,12 @@ use crate::path::{GridPoint, GridPose};
 use crate::status::Failure;
 
 /// The curvatures that a last stretch is tried with, as parts of the greatest.
-const BENDS: [f64; 5] = [0.0, 0.3, -0.3, 0.6, -0.6];
+const BENDS: [f64; 7] = [0.0, 0.3, -0.3, 0.6, -0.6, 0.75, -0.75];
 /// The most radians that a path should turn by within the circle.
 const MOST_TURN: f64 = 1.25;
+/// The detours that it is worth to avoid more turning, and a cusp, in loops.
+const ASKEW: f64 = 0.5;
+const SHUNT: f64 = 2.0;
 /// How far outside the circle it begins, as a part of the radius.
 const LEAD_IN: f64 = 0.05;
 
@@ -55,8 +58,8 @@ impl FinalApproach<'_> {
     /// A path's cost. A manoeuvre within the circle adds that of the longest detour that is worth taking instead.
     pub fn cost(&self, chain: &Chain) -> f64 {
         let driving = &self.pricing.driving;
-        let detour = TAU * driving.easy_radius + driving.per_cusp + 2.0 * self.radius * driving.reverse_penalty;
-        chain.cost(self.pricing) + if self.is_spoilt(chain) { detour } else { 0.0 }
+        let one_loop = TAU * driving.easy_radius + driving.per_cusp + 2.0 * self.radius * driving.reverse_penalty;
+        chain.cost(self.pricing) + one_loop * self.badness(chain)
     }
 
     /// A path between the same ends that is lined up before the circle, if `chain` is not and there is room.
@@ -67,7 +70,7 @@ impl FinalApproach<'_> {
         route: &[GridPoint],
         budget: &mut Budget,
     ) -> Result<Option<Chain>, Failure> {
-        if !self.is_spoilt(chain) {
+        if self.badness(chain) == 0.0 {
             return Ok(None);
         }
         let (start, goal) = (chain.knots[0], chain.end());
@@ -81,24 +84,29 @@ impl FinalApproach<'_> {
             });
             let Some(mut other) = lead_up? else { continue };
             other.push(stretch, goal);
-            if other.cost(self.pricing) < least {
-                (least, best) = (other.cost(self.pricing), Some(other));
+            let cost = self.cost(&other);
+            if cost < least {
+                (least, best) = (cost, Some(other));
             }
         }
         Ok(best)
     }
 
-    /// Whether a path that begins outside the circle has a cusp or much turning left in it, or leaves it again.
-    fn is_spoilt(&self, chain: &Chain) -> bool {
+    /// 0 for a path that is lined up, or begins within the circle. Leaving it again is as bad as a cusp.
+    fn badness(&self, chain: &Chain) -> f64 {
         let circle = Circle { goal: chain.end(), radius: self.radius };
         if self.radius <= 0.0 || self.pricing.driving.least_radius <= 0.0 || circle.holds(chain.knots[0].at) {
-            return false;
+            return 0.0;
         }
         let steps = chain.stages().into_iter().flat_map(|stage| stage.poses().map(move |pose| (pose, stage.step)));
         let mut inside = steps.skip_while(|(pose, _)| !circle.holds(pose.at)).peekable();
         let gear = inside.peek().map(|(_, step)| step.gear());
-        let is_askew = |pose: &GridPose| wrapped(pose.yaw - circle.goal.yaw).abs() > MOST_TURN;
-        inside.any(|(pose, step)| Some(step.gear()) != gear || !circle.holds(pose.at) || is_askew(&pose))
+        let badness = |(pose, step): (GridPose, Move)| match () {
+            () if Some(step.gear()) != gear || !circle.holds(pose.at) => SHUNT,
+            () if wrapped(pose.yaw - circle.goal.yaw).abs() > MOST_TURN => ASKEW,
+            () => 0.0,
+        };
+        inside.map(badness).fold(0.0, f64::max)
     }
 
     /// The route as far as the circle, and then the shorter way round that to an entry.
@@ -120,7 +128,7 @@ impl FinalApproach<'_> {
         let arc = |bend: f64| {
             let curvature = bend / driving.least_radius;
             let turn = 2.0 * libm::asin(chord * curvature / 2.0);
-            (turn.abs() <= MOST_TURN).then(|| Move { length: if bend == 0.0 { chord } else { turn / curvature }, turn })
+            turn.is_finite().then(|| Move { length: if bend == 0.0 { chord } else { turn / curvature }, turn })
         };
         let gears = [1.0, -1.0].into_iter().take(1 + usize::from(driving.can_reverse));
         let steps = gears.flat_map(|gear| BENDS.into_iter().filter_map(arc).map(move |step| step.times(gear)));
