@@ -25,5 +25,6 @@ pub(crate) use line_of_sight::{LineCheck, LineOfSight};
 pub(crate) use progress::{Foot, first_pass};
 pub use progress::{Progress, repeats};
 pub(crate) use safety::{Contact, SafetyRule, StepCheck};
+pub(crate) use segment::length_of;
 pub use segment::{Direction, Stretch, stretches};
 pub(crate) use specks::specks_under;

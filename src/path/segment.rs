@@ -51,3 +51,8 @@ pub fn stretches(poses: &[Pose]) -> Vec<Stretch> {
     }
     stretches
 }
+
+/// The metres along a path.
+pub(crate) fn length_of(poses: &[Pose]) -> f64 {
+    poses.windows(2).fold(0.0, |sum, step| sum + (step[1].position - step[0].position).norm())
+}

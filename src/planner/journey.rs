@@ -1,11 +1,11 @@
 //! Paths through waypoints, planned leg by leg.
 
 use super::leg::LegRequest;
-use super::plan::length_of;
 use super::route_memory::Leg;
 use super::{Plan, Planner, Scene};
 use crate::map::{Point, Pose};
 use crate::motion::round_waypoint;
+use crate::path::length_of;
 use crate::robot::GoalHeading;
 use crate::status::{Failure, Status};
 

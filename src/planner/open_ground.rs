@@ -5,12 +5,11 @@
 use nalgebra::Vector2;
 
 use super::leg::LegRequest;
-use super::plan::length_of;
 use super::{Plan, Planner, Scene};
 use crate::map::{
     Geometry, MAX_COORDINATE, MAX_SIDE, OCCUPIED, OccupancyMap, Point, Pose, Region, cells_along, wrapped,
 };
-use crate::path::SafetyRule;
+use crate::path::{SafetyRule, length_of};
 use crate::robot::GoalHeading;
 use crate::status::{Failure, Fallback, Status};
 

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::cost::Terrain;
 use crate::map::{Pose, wrapped};
 use crate::motion::{Course, Solution, Task};
-use crate::path::{Direction, stretches};
+use crate::path::{Direction, length_of, stretches};
 use crate::search::Algorithm;
 use crate::status::{Fallback, Status};
 
@@ -126,10 +126,6 @@ impl Plan {
             course: None,
         }
     }
-}
-
-pub(super) fn length_of(poses: &[Pose]) -> f64 {
-    poses.windows(2).fold(0.0, |sum, step| sum + (step[1].position - step[0].position).norm())
 }
 
 /// Judged at the middle of each step.

@@ -4,7 +4,7 @@ use super::chain::{Chain, DRIFT, Stage};
 use crate::cost::MAX_PASSABLE;
 use crate::map::{Pose, wrapped};
 use crate::motion::Task;
-use crate::path::cell_of;
+use crate::path::{cell_of, length_of};
 
 /// Cells, and radians, by which the end of a path may differ from the goal that it was planned to.
 const ROUNDING: f64 = 1e-3;
@@ -52,9 +52,7 @@ impl Way {
             poses[0] = start;
         }
         hold_spot_turns_still(&mut poses, DRIFT * geometry.resolution());
-        let length =
-            poses.windows(2).map(|step| (step[1].position - step[0].position).norm()).fold(0.0, |sum, step| sum + step);
-        DeliveredWay { poses, length, may_cross_unknown: peak >= MAX_PASSABLE }
+        DeliveredWay { length: length_of(&poses), poses, may_cross_unknown: peak >= MAX_PASSABLE }
     }
 }
 
