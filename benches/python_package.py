@@ -24,7 +24,7 @@ STATIONS = 50
 PEER_QUERIES = 20
 MAX_PASSABLE = 252
 
-CAR: dict[str, str | float] = {"footprint": "[[0.75, 0.3], [0.75, -0.3], [-0.15, -0.3], [-0.15, 0.3]]", "min_turning_radius": 1.0}
+CAR_OUTLINE = [(0.75, 0.3), (0.75, -0.3), (-0.15, -0.3), (-0.15, 0.3)]
 
 Place = tuple[float, float]
 
@@ -77,7 +77,7 @@ def beside_peers(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -
 
 def as_a_car(planner: gridway.Planner, queries: list[tuple[Place, Place]]) -> list[float]:
     """Every end faces along x."""
-    planner.set_params(**CAR, allow_reverse=True)
+    planner.set_params(footprint=CAR_OUTLINE, min_turning_radius=1.0, allow_reverse=True)
     solved = [query for query in queries if planner.plan(*query, explain=False)]
     times = [cpu_ms(partial(planner.plan, *query)) for query in solved]
     overheads = [min(overhead_us(planner, *query) for _ in range(ROUNDS)) for query in solved]

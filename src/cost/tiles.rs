@@ -1,4 +1,4 @@
-//! The cost grid seen as square tiles, and which of them have one cost throughout.
+//! The cost grid seen as square tiles: their numbers, their costs, and which of them have one cost throughout.
 //!
 //! Neighbouring tiles share their border row or column. So every step between two cells, with the
 //! two cells beside a diagonal one, lies within a single tile.
@@ -99,7 +99,7 @@ pub(super) struct Tiles {
     uniform: Vec<u8>,
     /// Each tile's place in `packed`. One that has only ever been blocked or of one cost shares a plain one.
     places: Vec<u32>,
-    /// The rows of a tile lie far apart in the grid, and fetching them there takes a quarter of a visit.
+    /// The rows of a tile lie far apart in the grid, where each takes a cache line of its own.
     packed: Vec<Packed>,
 }
 

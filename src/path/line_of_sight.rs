@@ -1,4 +1,4 @@
-//! What a straight line costs, and whether the robot may follow it. Both are exact.
+//! What a straight line costs, to the precision of an `f32`, and whether the robot may follow it, exactly.
 //!
 //! A line is safe if a square of one cell, slid along it, touches only passable cells. Then it
 //! touches no blocked cell, and each of its points lies among passable centres. The nearest point of
@@ -120,13 +120,19 @@ impl<'a> LineOfSight<'a> {
         if self.is_rim_unsafe && budget.is_some() && (is_on_rim(from) || is_on_rim(to)) {
             return REFUSED;
         }
-        dispatch!(self.level, simd => {
-            let (track, length) = (Track::new(from, to, self.limit), (to - from).norm());
-            let check = self.follow(simd, &track, length, budget);
-            // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
-            let is_on_edge = track.slope.abs() < FIXED_PLAY && track.v & (ONE - 1) < FIXED_PLAY && track.v > ONE;
-            LineCheck { cost: if is_on_edge { check.cost.max(self.cost_below(track, length)) } else { check.cost }, ..check }
-        })
+        dispatch!(self.level, simd => self.walk_with(simd, from, to, budget))
+    }
+
+    #[inline(always)]
+    fn walk_with<S: Simd>(&self, simd: S, from: GridPoint, to: GridPoint, budget: Option<f64>) -> LineCheck {
+        let (track, length) = (Track::new(from, to, self.limit), (to - from).norm());
+        let check = self.follow(simd, &track, length, budget);
+        // Ends typed as round numbers put a line on the edge between two rows. The dearer one counts.
+        let is_on_edge = track.slope.abs() < FIXED_PLAY && track.v & (ONE - 1) < FIXED_PLAY && track.v > ONE;
+        LineCheck {
+            cost: if is_on_edge { check.cost.max(self.cost_below(track, length)) } else { check.cost },
+            ..check
+        }
     }
 
     #[cold]

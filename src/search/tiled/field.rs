@@ -6,72 +6,12 @@
 use std::ops::{Index, IndexMut, Range};
 
 use super::distance::{Distance, Line};
-use super::lanes::LAST;
+use super::side::Side;
 use crate::cost::{TILE_SIDE, Tile, TileId, Tiling};
 
-/// Interiors kept, at 1 KiB each.
+/// Interiors kept, at 1 KiB each. More would only push each other out of the processor's cache.
 const RING: usize = 512;
 const NOWHERE: u32 = u32::MAX;
-
-/// A side of a tile. Its lanes run the way that x or y grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
-    Bottom,
-    Top,
-    Left,
-    Right,
-}
-
-impl Side {
-    pub const ALL: [Self; 4] = [Self::Bottom, Self::Top, Self::Left, Self::Right];
-
-    #[inline(always)]
-    pub fn opposite(self) -> Self {
-        Self::ALL[self as usize ^ 1]
-    }
-
-    #[inline(always)]
-    pub fn is_row(self) -> bool {
-        matches!(self, Self::Bottom | Self::Top)
-    }
-
-    #[inline(always)]
-    pub fn is_high(self) -> bool {
-        matches!(self, Self::Top | Self::Right)
-    }
-
-    /// What this side becomes when rows and columns change places.
-    #[inline(always)]
-    pub fn transposed_if(self, is_transposed: bool) -> Self {
-        Self::ALL[self as usize ^ (2 * usize::from(is_transposed))]
-    }
-
-    /// The row or the column of the tile that this side is.
-    #[inline(always)]
-    pub fn level(self) -> usize {
-        if self.is_high() { LAST } else { 0 }
-    }
-
-    /// Where a place in the tile's own coordinates lies: along this side, and across from it.
-    #[inline(always)]
-    pub fn relative(self, x: i32, y: i32) -> (i32, i32) {
-        let (along, across) = if self.is_row() { (x, y) } else { (y, x) };
-        (along, across - self.level() as i32)
-    }
-
-    /// The step to the tile beyond this side.
-    #[inline(always)]
-    pub fn outward(self) -> (i32, i32) {
-        let step = if self.is_high() { 1 } else { -1 };
-        if self.is_row() { (0, step) } else { (step, 0) }
-    }
-
-    #[inline(always)]
-    pub fn beyond(self, tile: TileId, tiling: Tiling) -> TileId {
-        let (dx, dy) = self.outward();
-        TileId(tile.0.wrapping_add_signed(dx + dy * tiling.stride() as i32))
-    }
-}
 
 /// The distance of every cell of a tile.
 #[derive(Clone)]

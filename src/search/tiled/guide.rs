@@ -5,8 +5,8 @@ use std::f64::consts::SQRT_2;
 use fearless_simd::{f32x16, prelude::*};
 
 use super::distance::{Distance, Lanes};
-use super::field::Side;
 use super::lanes::Offsets;
+use super::side::Side;
 use super::weights::Weights;
 use crate::cost::TILE_STRIDE;
 use crate::search::{Algorithm, Connectivity, GridSearch, Heuristic};

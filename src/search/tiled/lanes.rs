@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u32x16};
 
 use super::distance::{Distance, Lanes};
-use super::field::Side;
+use super::side::Side;
 use super::weights::Octile;
 use crate::cost::TILE_SIDE;
 

@@ -1,9 +1,9 @@
 //! The vector engine that `astar`, `dijkstra`, `weighted_astar` and `greedy` run on: a best-first search over tiles.
 //!
-//! [`TiledSearch`] keeps tiles of 16 x 16 cells in its open list, each under the least key (`guide`)
+//! [`TiledSearch`] keeps tiles of 16 x 16 cells in its `open` list, each under the least key (`guide`)
 //! among the border cells that a neighbour has lowered. A visit relaxes the whole tile with vector
 //! instructions (`sweep`, or `uniform` where all cells cost the same) and queues the neighbours in
-//! turn. It ends when the least key reaches the target's distance, which with an admissible
+//! turn (`queueing`). It ends when the least key reaches the target's distance, which with an admissible
 //! heuristic is exact. All of it is in whole numbers (`weights`, `distance`), so every CPU finds the same route.
 //!
 //! It searches from the goal, so that it can go on after the robot has moved or costs have changed
@@ -16,7 +16,9 @@ mod instructions;
 mod kernel;
 mod lanes;
 mod open;
+mod queueing;
 mod repair;
+mod side;
 mod sweep;
 mod trace;
 mod uniform;

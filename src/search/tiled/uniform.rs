@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::distance::{Distance, Lanes, Line};
-use super::field::Side;
 use super::lanes::{LAST, Offsets, ramp, running_min, spread};
+use super::side::Side;
 use super::weights::Octile;
 
 /// A tile's border, with all that can be reached from the sides that have `lowered` lanes.

@@ -1,33 +1,20 @@
-//! One visit to a tile: relax it, hand its new border to the neighbours, and queue them.
-
-use std::hint::select_unpredictable;
+//! One visit to a tile: take in what its neighbours have found, and relax it.
 
 use fearless_simd::{dispatch, mask32x16, prelude::*};
 
 use super::distance::{Distance, Lanes};
-use super::field::{Interior, Node, Side};
+use super::field::{Interior, Node};
 use super::kernel::Kernel;
 use super::lanes::{LAST, reached};
-use super::open::Queued;
+use super::side::Side;
 use super::uniform::Approach;
 use super::weights::Octile;
 use super::{sweep, uniform};
-use crate::cost::{CostGrid, Tile, TileId};
+use crate::cost::{CostGrid, TileId};
 use crate::map::Cell;
 
 /// The distances along each [`Side`] of a tile.
-type Border<S, D> = [<D as Distance>::Lanes<S>; 4];
-
-/// A tile's two neighbours along x or along y.
-#[derive(Clone, Copy)]
-struct Axis<D> {
-    /// Of the lower and the higher.
-    keys: [D; 2],
-    /// From one tile's number to the next.
-    step: u32,
-    /// In tiles.
-    to_target: i32,
-}
+pub(super) type Border<S, D> = [<D as Distance>::Lanes<S>; 4];
 
 impl<D: Distance> Kernel<D> {
     /// Visits a tile. One of a single cost gets an interior only if it `needs_interior`.
@@ -59,53 +46,12 @@ impl<D: Distance> Kernel<D> {
         node.sides = [border[0].line(), border[1].line(), border[2].line(), border[3].line()];
         let tile = node.tile;
         self.field.set_key(id, D::MAX);
-        let keys = self.least_keys::<S>(tile, border, offered);
-        let keys =
-            if self.guide.defers_reopening() { self.defer_reopenings::<S>(tile, keys, border, offered) } else { keys };
-        self.queue_neighbours(id, tile, keys);
-    }
-
-    /// Raises the key of each side whose neighbour has reached all the same cells before.
-    #[inline(always)]
-    fn defer_reopenings<S: Simd>(
-        &self,
-        tile: Tile,
-        mut keys: [D; 4],
-        border: Border<S, D>,
-        known: Border<S, D>,
-    ) -> [D; 4] {
-        let (dx, dy) = (self.target.x - tile.corner().x, self.target.y - tile.corner().y);
-        for side in 0..4 {
-            if keys[side] != D::MAX && reached::<S, D>(border[side]) & !reached::<S, D>(known[side]) == 0 {
-                keys[side] = self.guide.reopening(keys[side], dx, dy);
-            }
-        }
-        keys
-    }
-
-    #[inline(always)]
-    fn queue_neighbours(&mut self, id: TileId, tile: Tile, [bottom, top, left, right]: [D; 4]) {
-        let (source, target) = (self.source_tile, self.target_tile);
-        let along_x = Axis { keys: [left, right], step: 1, to_target: target.x - tile.x };
-        let along_y = Axis { keys: [bottom, top], step: self.field.tiling.stride(), to_target: target.y - tile.y };
-        let (columns, rows) = (along_x.to_target.unsigned_abs(), along_y.to_target.unsigned_abs());
-        // A dive takes the tile that was queued last, and has most ways round obstacles if it keeps to the straight line.
-        let x_lags = columns * source.y.abs_diff(target.y) > rows * source.x.abs_diff(target.x);
-        let (first, last) = select_unpredictable(x_lags, (along_y, along_x), (along_x, along_y));
-        self.queue_along(id, first, columns + rows);
-        self.queue_along(id, last, columns + rows);
-    }
-
-    #[inline(always)]
-    fn queue_along(&mut self, TileId(id): TileId, Axis { keys, step, to_target }: Axis<D>, remaining: u32) {
-        let remaining = |is_nearer: bool| remaining + 1 - 2 * u32::from(is_nearer);
-        self.enqueue(Queued { key: keys[0], tile: TileId(id - step) }, remaining(to_target < 0));
-        self.enqueue(Queued { key: keys[1], tile: TileId(id + step) }, remaining(to_target > 0));
+        self.queue_neighbours::<S>(id, tile, border, offered);
     }
 
     /// A tile's border, as its neighbours have it.
     #[inline(always)]
-    fn offered<S: Simd>(&self, simd: S, tile: TileId) -> Border<S, D> {
+    pub(super) fn offered<S: Simd>(&self, simd: S, tile: TileId) -> Border<S, D> {
         let mut border = [Lanes::all(simd, D::FAR); 4];
         for side in Side::ALL {
             border[side as usize] = Lanes::load(simd, self.field.offered(tile, side));
@@ -175,50 +121,6 @@ impl<D: Distance> Kernel<D> {
         let [bottom, top] = [Lanes::load(simd, &rows[0]), Lanes::load(simd, &rows[LAST])];
         let [left, right] = [Lanes::each(simd, |y| rows[y][0]), Lanes::each(simd, |y| rows[y][LAST])];
         if node.is_transposed { turned([bottom, top, left, right]) } else { [bottom, top, left, right] }
-    }
-
-    /// For each side, the least key among the cells whose distance is below what is `known`; `MAX` if there are none.
-    #[inline(always)]
-    fn least_keys<S: Simd>(&self, tile: Tile, border: Border<S, D>, known: Border<S, D>) -> [D; 4] {
-        let corner = tile.corner();
-        let mut keys = self.guide.estimates::<S>(border[0].token(), self.target.x - corner.x, self.target.y - corner.y);
-        let counted = D::Lanes::all(border[0].token(), if self.guide.is_greedy { D::ZERO } else { D::MAX });
-        for side in 0..4 {
-            keys[side] = border[side].if_below(known[side], keys[side] + border[side].least(counted));
-        }
-        Lanes::least_lanes(keys)
-    }
-
-    /// Lowers the key of a tile that is `remaining` rows and columns from the target's.
-    #[inline(always)]
-    fn enqueue(&mut self, queued: Queued<D>, remaining: u32) {
-        if queued.key < self.field.key(queued.tile) {
-            self.field.set_key(queued.tile, queued.key);
-            self.open.push(queued, remaining);
-        }
-    }
-
-    /// Queues a tile by all that it has yet to take in, for the present target.
-    pub(super) fn requeue(&mut self, tile: TileId) {
-        let place = self.field.tiling.tile(tile);
-        let key = dispatch!(self.level, simd => self.key_of(simd, tile, place));
-        self.field.set_key(tile, D::MAX);
-        self.enqueue(Queued { key, tile }, place.x.abs_diff(self.target_tile.x) + place.y.abs_diff(self.target_tile.y));
-    }
-
-    #[inline(always)]
-    fn key_of<S: Simd>(&self, simd: S, id: TileId, tile: Tile) -> D {
-        let node = &self.field[self.field.find(tile).unwrap_or_default()];
-        if node.is_reset && tile == self.source_tile {
-            return D::ZERO;
-        }
-        let (mut border, mut known) = (self.offered(simd, id), [Lanes::all(simd, D::FAR); 4]);
-        for side in 0..4 {
-            let own = Lanes::load(simd, &node.sides[side]);
-            border[side] = border[side].least(own);
-            known[side] = if node.is_reset { known[side] } else { own };
-        }
-        self.least_keys::<S>(tile, border, known).into_iter().fold(D::MAX, D::min)
     }
 
     /// The distance of a cell of a tile, by all that has reached the tile's border.
