@@ -62,6 +62,8 @@ fn each_setting_is_honoured_and_those_with_no_bearing_make_no_noise() {
     assert_eq!((&answer["verdict"], &answer["notes"]), (&json!("same"), &json!([])));
     let robot = json!({"nav2": true, "robot_frame": "chassis", "robot_radius": 0.31, "footprint_padding": 0.01});
     assert_params(&answer, robot);
+    // NavFn's own weight, which the second planner does not share.
+    assert_params(&answer, json!({"cost_weight": 4.032, "profiles.Car.cost_weight": 2.0}));
     assert_params(&answer, json!({"inflation_radius": 0.9, "cost_scaling_factor": 10.0, "map_topic": "/site/map"}));
     assert_params(&answer, json!({"keepout_info_topic": "/info", "keepout_filter": "zones", "switch_margin": 0.1}));
     assert_params(

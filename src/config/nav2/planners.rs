@@ -8,6 +8,9 @@ use crate::config::{Params, Value};
 use crate::input::parse_file;
 use crate::robot::Shape;
 
+/// NavFn has no setting for it, but prices a step at 50 plus 0.8 times the cell's cost. A lower weight hugs door jambs.
+const NAVFN_COST_WEIGHT: f64 = 4.032;
+
 type Values = BTreeMap<&'static str, Value>;
 
 /// Returns the ids whose settings were read. `own` holds the values that win over these.
@@ -59,6 +62,9 @@ fn read_plugin(
         if server.has(&at(theirs)) {
             values.insert(ours, server.number(&at(theirs), 0.0)?.into());
         }
+    }
+    if class == "NavfnPlanner" {
+        values.insert("cost_weight", NAVFN_COST_WEIGHT.into());
     }
     let default_tolerance = match class.as_str() {
         "NavfnPlanner" => 0.5,
