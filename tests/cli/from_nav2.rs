@@ -104,6 +104,14 @@ fn a_car_under_mppi_is_lined_up_before_the_goal_critic_takes_over() {
 }
 
 #[test]
+fn navfns_weight_is_not_for_mppi() {
+    for (controller, weight) in [("dwb_core::DWBLocalPlanner", json!(4.032)), ("nav2::MPPIController", json!(null))] {
+        let file = FILE.replace("robot_radius: 9.0", &format!("FollowPath: {{plugin: {controller}}}"));
+        assert_params(&translate(file, ""), json!({"cost_weight": weight}));
+    }
+}
+
+#[test]
 fn the_verdict_comes_first_and_the_worst_note_next() {
     let file = FILE
         .replace("inflation_radius: 0.9", "inflation_radius: 0.9, cost_scaling_factr: 2.0")

@@ -159,8 +159,9 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
 
     let shape = robot::read(&mut costmap, &mut draft)?;
     let layers = layers::read(&mut costmap, &shape, &mut draft)?;
-    let planners = planners::read(&mut server, &shape, &own, &mut draft)?;
-    controller::read(&mut Section::new("controller_server", blocks, CONTROLLER, substitutions), &mut draft);
+    let mppi_reach = controller::mppi_reach(&mut Section::new("controller_server", blocks, CONTROLLER, substitutions));
+    let planners = planners::read(&mut server, &shape, &own, mppi_reach.is_some(), &mut draft)?;
+    controller::line_up(mppi_reach, &mut draft);
     draft.values.extend(sensor_values(&draft.sensors));
     draft.values.extend(own);
 

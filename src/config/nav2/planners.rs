@@ -18,6 +18,7 @@ pub(super) fn read(
     server: &mut Section,
     shape: &Shape,
     own: &BTreeMap<String, Value>,
+    has_mppi: bool,
     draft: &mut Draft,
 ) -> Result<Vec<String>, String> {
     let ids = server.names("planner_plugins", &["GridBased"])?;
@@ -27,7 +28,7 @@ pub(super) fn read(
         let is_radius_given = [String::new(), format!("profiles.{id}.")]
             .iter()
             .any(|prefix| own.contains_key(&format!("{prefix}min_turning_radius")));
-        let values = read_plugin(server, id, shape, is_radius_given, draft)?;
+        let values = read_plugin(server, id, shape, is_radius_given, has_mppi, draft)?;
         let Some(shared) = &shared else {
             values.iter().for_each(|(name, value)| draft.set(name, value.clone()));
             shared = Some(values);
@@ -47,6 +48,7 @@ fn read_plugin(
     id: &str,
     shape: &Shape,
     is_radius_given: bool,
+    has_mppi: bool,
     draft: &mut Draft,
 ) -> Result<Values, String> {
     let at = |name: &str| format!("{id}.{name}");
@@ -63,7 +65,8 @@ fn read_plugin(
             values.insert(ours, server.number(&at(theirs), 0.0)?.into());
         }
     }
-    if class == "NavfnPlanner" {
+    // MPPI keeps clear of jambs by itself, and is apt to park beside the goal at the end of a wider hook.
+    if class == "NavfnPlanner" && !has_mppi {
         values.insert("cost_weight", NAVFN_COST_WEIGHT.into());
     }
     let default_tolerance = match class.as_str() {
