@@ -34,14 +34,19 @@ fn the_matrix_equals_single_plans() {
         desk.write("q.csv", format!("start_x,start_y,goal_x,goal_y\n{pairs}"));
         let single = records(&desk.run(&format!("batch maps/{map}.yaml q.csv --csv {options}")));
         assert!(single.iter().filter(|row| row["status"] == "ok").count() > 30);
+        let mut differences = 0.0;
         for (together, alone) in matrix.iter().zip(&single) {
             for column in ["status", "grid_cost"] {
                 assert_eq!(together[column], alone[column], "{column} on {map} {options}: {together:?}");
             }
-            // Of several routes of equal cost, a search that goes on may take another.
+            // Of several routes of equal cost, a search that goes on may take another. Straightening
+            // shortens one by anything up to 8%.
             let [one, other] = [together, alone].map(|row| row["length"].parse().unwrap_or(0.0f64));
-            assert!((one - other).abs() <= 0.02 * other, "{together:?} against {other} m");
+            assert!((one - other).abs() <= 0.08 * other, "{together:?} against {other} m");
+            differences += (one - other).abs() / other.max(1e-9);
         }
+        let mean = differences / matrix.len() as f64;
+        assert!(mean < 0.003, "lengths on {map} differ by {mean} on average");
     }
 }
 
