@@ -104,7 +104,7 @@ impl<'a> Pipeline<'a, '_> {
         if !self.components.reachable(grid, departure).contains(join) {
             return Ok(None);
         }
-        let path = self.router.route_plainly(grid, [departure, join], None, self.budget)?;
+        let path = self.router.route_aside(grid, [departure, join], self.budget)?;
         let line = along_cells(sight, &path, approach, smooth).0;
         let line = if smooth { straighten(sight, line) } else { line };
         let line = steady::safe_line(sight, line.points[0], &line.points[1..]);

@@ -13,11 +13,14 @@ pub(super) struct Router {
     plain: GridSearch,
     pub instructions: InstructionSet,
     pub tiled: Option<TiledSearch>,
+    /// For [`route_aside`](Self::route_aside).
+    aside: Option<TiledSearch>,
 }
 
 impl Router {
     pub fn new(search: GridSearch, instructions: InstructionSet) -> Self {
-        Self { plain: search, instructions, tiled: TiledSearch::running(&search, instructions) }
+        let [tiled, aside] = [(); 2].map(|()| TiledSearch::running(&search, instructions));
+        Self { plain: search, instructions, tiled, aside }
     }
 
     /// Makes the next search start from nothing.
@@ -35,7 +38,7 @@ impl Router {
     ) -> Result<CellPath, Failure> {
         if trace.is_none()
             && let Some(path) =
-                self.ask_tiled(budget, |tiled, keep_going| tiled.route(grid, start, goal, keep_going))?
+                ask_tiled(&mut self.tiled, budget, |tiled, keep_going| tiled.route(grid, start, goal, keep_going))?
         {
             return Ok(path);
         }
@@ -52,11 +55,23 @@ impl Router {
         if !self.tiled.as_ref().is_some_and(TiledSearch::is_exact) {
             return Ok(None);
         }
-        self.ask_tiled(budget, |tiled, keep_going| tiled.least_cost(grid, start, goal, keep_going))
+        ask_tiled(&mut self.tiled, budget, |tiled, keep_going| tiled.least_cost(grid, start, goal, keep_going))
     }
 
-    /// A route by the plain search, which leaves what the tiled one knows alone.
-    pub fn route_plainly(
+    /// A route to somewhere other than the goal, which leaves what is known of the way to the goal alone.
+    pub fn route_aside(
+        &mut self,
+        grid: &CostGrid,
+        [start, end]: [Cell; 2],
+        budget: &mut Budget,
+    ) -> Result<CellPath, Failure> {
+        // It is told of no change to the costs.
+        self.aside.iter_mut().for_each(TiledSearch::forget);
+        let path = ask_tiled(&mut self.aside, budget, |tiled, keep_going| tiled.route(grid, start, end, keep_going))?;
+        path.map_or_else(|| self.route_plainly(grid, [start, end], None, budget), Ok)
+    }
+
+    fn route_plainly(
         &self,
         grid: &CostGrid,
         [start, goal]: [Cell; 2],
@@ -74,25 +89,25 @@ impl Router {
             Outcome::Stopped => Err(budget.spent()),
         }
     }
+}
 
-    /// `None` leaves the question to the plain search.
-    fn ask_tiled<T>(
-        &mut self,
-        budget: &mut Budget,
-        ask: impl FnOnce(&mut TiledSearch, &mut dyn FnMut() -> bool) -> Result<T, Unsolved>,
-    ) -> Result<Option<T>, Failure> {
-        let Some(tiled) = &mut self.tiled else { return Ok(None) };
-        let answer = ask(tiled, &mut || budget.allows_more());
-        budget.expanded += tiled.take_expanded();
-        match answer {
-            Err(Unsolved::Stopped) => Err(budget.spent()),
-            Ok(answer) => Ok(Some(answer)),
-            // The ends are known to be connected, so no route is a fault as well.
-            Err(fault) => {
-                tiled.forget();
-                debug_assert!(false, "{fault}");
-                Err(Failure::new(Status::NoPath, format!("a fault in gridway, which should be reported: {fault}")))
-            }
+/// `None` leaves the question to the plain search.
+fn ask_tiled<T>(
+    tiled: &mut Option<TiledSearch>,
+    budget: &mut Budget,
+    ask: impl FnOnce(&mut TiledSearch, &mut dyn FnMut() -> bool) -> Result<T, Unsolved>,
+) -> Result<Option<T>, Failure> {
+    let Some(tiled) = tiled else { return Ok(None) };
+    let answer = ask(tiled, &mut || budget.allows_more());
+    budget.expanded += tiled.take_expanded();
+    match answer {
+        Err(Unsolved::Stopped) => Err(budget.spent()),
+        Ok(answer) => Ok(Some(answer)),
+        // The ends are known to be connected, so no route is a fault as well.
+        Err(fault) => {
+            tiled.forget();
+            debug_assert!(false, "{fault}");
+            Err(Failure::new(Status::NoPath, format!("a fault in gridway, which should be reported: {fault}")))
         }
     }
 }
