@@ -22,6 +22,7 @@ use super::substitution::Substitutions;
 use super::{Params, SENSOR_PARAMETERS, Settings, Value};
 use crate::choices::choices;
 use crate::sensor::Source;
+use controller::Controllers;
 use section::Section;
 
 pub(super) const SERVER: &str = "/planner_server";
@@ -104,6 +105,7 @@ enum Severity {
 struct Draft {
     values: BTreeMap<String, Value>,
     sensors: BTreeMap<String, Source>,
+    controllers: Controllers,
     notes: Vec<(Severity, String)>,
     /// The layers and sources that the file tells gridway to do without.
     do_without: Vec<String>,
@@ -159,9 +161,9 @@ pub(super) fn translate(blocks: &Blocks, substitutions: Substitutions) -> Result
 
     let shape = robot::read(&mut costmap, &mut draft)?;
     let layers = layers::read(&mut costmap, &shape, &mut draft)?;
-    let mppi_reach = controller::mppi_reach(&mut Section::new("controller_server", blocks, CONTROLLER, substitutions));
-    let planners = planners::read(&mut server, &shape, &own, mppi_reach.is_some(), &mut draft)?;
-    controller::line_up(mppi_reach, &mut draft);
+    draft.controllers = Controllers::read(&mut Section::new("controller_server", blocks, CONTROLLER, substitutions));
+    let planners = planners::read(&mut server, &shape, &own, &mut draft)?;
+    controller::line_up(&mut draft);
     draft.values.extend(sensor_values(&draft.sensors));
     draft.values.extend(own);
 

@@ -8,9 +8,6 @@ use crate::config::{Params, Value};
 use crate::input::parse_file;
 use crate::robot::Shape;
 
-/// NavFn has no setting for it, but prices a step at 50 plus 0.8 times the cell's cost. A lower weight hugs door jambs.
-const NAVFN_COST_WEIGHT: f64 = 4.032;
-
 type Values = BTreeMap<&'static str, Value>;
 
 /// Returns the ids whose settings were read. `own` holds the values that win over these.
@@ -18,7 +15,6 @@ pub(super) fn read(
     server: &mut Section,
     shape: &Shape,
     own: &BTreeMap<String, Value>,
-    has_mppi: bool,
     draft: &mut Draft,
 ) -> Result<Vec<String>, String> {
     let ids = server.names("planner_plugins", &["GridBased"])?;
@@ -28,7 +24,7 @@ pub(super) fn read(
         let is_radius_given = [String::new(), format!("profiles.{id}.")]
             .iter()
             .any(|prefix| own.contains_key(&format!("{prefix}min_turning_radius")));
-        let values = read_plugin(server, id, shape, is_radius_given, has_mppi, draft)?;
+        let values = read_plugin(server, id, shape, is_radius_given, draft)?;
         let Some(shared) = &shared else {
             values.iter().for_each(|(name, value)| draft.set(name, value.clone()));
             shared = Some(values);
@@ -48,7 +44,6 @@ fn read_plugin(
     id: &str,
     shape: &Shape,
     is_radius_given: bool,
-    has_mppi: bool,
     draft: &mut Draft,
 ) -> Result<Values, String> {
     let at = |name: &str| format!("{id}.{name}");
@@ -65,9 +60,8 @@ fn read_plugin(
             values.insert(ours, server.number(&at(theirs), 0.0)?.into());
         }
     }
-    // MPPI keeps clear of jambs by itself, and is apt to park beside the goal at the end of a wider hook.
-    if class == "NavfnPlanner" && !has_mppi {
-        values.insert("cost_weight", NAVFN_COST_WEIGHT.into());
+    if class == "NavfnPlanner" {
+        values.extend(draft.controllers.navfn_cost_weight().map(|weight| ("cost_weight", weight.into())));
     }
     let default_tolerance = match class.as_str() {
         "NavfnPlanner" => 0.5,
