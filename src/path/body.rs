@@ -27,6 +27,7 @@ pub(crate) struct Room {
 }
 
 /// A vector of probes.
+#[derive(Clone)]
 struct Probes {
     x: [f32; LANES],
     y: [f32; LANES],
@@ -35,6 +36,7 @@ struct Probes {
     colliding: [f32; LANES],
 }
 
+#[derive(Clone)]
 pub(crate) struct BodyGauge<'a> {
     pub terrain: Terrain<'a>,
     pub body: Body,

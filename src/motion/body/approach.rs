@@ -75,14 +75,11 @@ impl FinalApproach<'_> {
         }
         let (start, goal) = (chain.knots[0], chain.end());
         let (circle, mut least, mut best) = (Circle { goal, radius: self.radius }, self.cost(chain), None);
+        let outside = &self.pricing.avoiding(circle);
         for (entry, stretch) in self.last_stretches(&goal) {
             let route = self.round_to(&entry, circle, route);
-            let lead_up = self.pricing.avoiding(circle, || {
-                let mut found = Roadmap::new(self.pricing, start, &[entry], &route).search(budget)?;
-                found.iter_mut().for_each(|chain| polish(chain, self.pricing, false));
-                Ok::<_, Failure>(found)
-            });
-            let Some(mut other) = lead_up? else { continue };
+            let Some(mut other) = Roadmap::new(outside, start, &[entry], &route).search(budget)? else { continue };
+            polish(&mut other, outside, false);
             other.push(stretch, goal);
             let cost = self.cost(&other);
             if cost < least {

@@ -1,7 +1,5 @@
 //! Whether the body can make a move, and what nearness to walls adds to its cost.
 
-use std::cell::Cell;
-
 use fearless_simd::{Simd, dispatch};
 
 use super::approach::Circle;
@@ -74,6 +72,7 @@ enum Rigour {
     Exact,
 }
 
+#[derive(Clone)]
 pub(super) struct Pricing<'a> {
     pub gauge: BodyGauge<'a>,
     pub driving: Driving,
@@ -90,7 +89,8 @@ pub(super) struct Pricing<'a> {
     probe_reach: f64,
     /// The pairs of radii that links are tried with, the widest first.
     radii: Vec<[f64; 2]>,
-    avoided: Cell<Option<Circle>>,
+    /// No link takes the origin into it.
+    avoided: Option<Circle>,
 }
 
 impl<'a> Pricing<'a> {
@@ -127,18 +127,15 @@ impl<'a> Pricing<'a> {
             stride: body.pivot_radius.max(2.0),
             probe_reach: body.probes.iter().map(|probe| probe.at.norm()).fold(0.0, f64::max),
             radii,
-            avoided: Cell::new(None),
+            avoided: None,
             gauge,
             driving,
         }
     }
 
-    /// Does `work` with no link taking the origin into a circle.
-    pub fn avoiding<T>(&self, circle: Circle, work: impl FnOnce() -> T) -> T {
-        self.avoided.set(Some(circle));
-        let result = work();
-        self.avoided.set(None);
-        result
+    /// The same, but with no link taking the origin into a circle.
+    pub fn avoiding(&self, circle: Circle) -> Self {
+        Self { avoided: Some(circle), ..self.clone() }
     }
 
     /// What a cell of travel costs at a pose, on top of its effort.
@@ -160,7 +157,7 @@ impl<'a> Pricing<'a> {
 
     /// The link that drives a curve, if it is clear and costs under `budget`.
     pub fn price(&self, from: &GridPose, moves: Curve, budget: f64) -> Option<Link> {
-        if self.avoided.get().is_some_and(|circle| circle.is_entered(*from, moves)) {
+        if self.avoided.is_some_and(|circle| circle.is_entered(*from, moves)) {
             return None;
         }
         dispatch!(self.gauge.level(), simd => self.price_with(simd, from, moves, budget))
