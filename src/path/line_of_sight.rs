@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::passage::{Passage, Toll};
 use super::track::{ONE, Track};
 use super::{GridPoint, centre_of, disc};
-use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile, TileId, step_cost};
+use crate::cost::{CostGrid, MAX_PASSABLE, TILE_STRIDE, Terrain, Tile, TileId};
 use crate::map::Cell;
 use crate::search::tiled::InstructionSet;
 
@@ -79,13 +79,6 @@ impl<'a> LineOfSight<'a> {
     #[inline]
     pub fn cost(&self, from: GridPoint, to: GridPoint) -> f64 {
         self.price_line(from, to).cost
-    }
-
-    /// The same for a step between two neighbouring centres.
-    #[inline]
-    pub fn step_cost(&self, from: Cell, to: Cell) -> f64 {
-        let length = if from.x == to.x || from.y == to.y { 1.0 } else { std::f64::consts::SQRT_2 };
-        step_cost(length, self.grid.cost(from), self.grid.cost(to), self.per_cost * f64::from(MAX_PASSABLE))
     }
 
     /// A check that takes the line's safety on trust.

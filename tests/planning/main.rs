@@ -13,3 +13,8 @@ mod real_maps;
 mod replanning;
 mod tiled;
 mod worlds;
+
+/// The seeds of a property test: as many as `usually`, times `GRIDWAY_TEST_TIMES` if that is set.
+fn seeds(usually: u64) -> std::ops::Range<u64> {
+    0..usually * std::env::var("GRIDWAY_TEST_TIMES").map_or(1, |times| times.parse().unwrap())
+}

@@ -6,12 +6,13 @@ use gridway::search::Algorithm;
 use gridway::{Params, Plan, Status};
 
 use crate::oracle::{assert_close, check_path};
+use crate::seeds;
 use crate::worlds::*;
 
 #[test]
 fn a_replan_costs_what_a_search_from_scratch_does() {
     let (mut compared, mut kept) = (0, 0);
-    for seed in 0..250 {
+    for seed in seeds(250) {
         let mut random = Rng::with_seed(seed);
         let map = random_map(&mut random, 220);
         let geometry = *map.geometry();
@@ -136,6 +137,24 @@ fn moving_along_and_changes_elsewhere_search_next_to_nothing() {
     let changed = replan(&mut planner, first.poses[20], goal, &moved);
     assert!(moved.kept_route && changed.kept_route);
     assert!((moved.expanded + changed.expanded) * 20 < first.expanded);
+}
+
+#[test]
+fn an_unsmoothed_route_is_rejoined_cell_by_cell_and_without_a_new_search() {
+    let is_wall = |x, y| x % 200 == 150 && (y + x / 200 * 300) % 600 > 100;
+    let mut planner = planner_on(walls(600, 600, is_wall), Params { smooth: false, ..Params::default() });
+    let (goal, geometry) = (at(29.01, 20.02), *planner.map().unwrap().geometry());
+    let first = planner.plan(at(1.0, 20.0), goal);
+    for (index, aside) in [(20, 0.0), (40, 0.13), (60, -0.3)] {
+        let start = at(first.poses[index].position.x + aside, first.poses[index].position.y);
+        let plan = replan(&mut planner, start, goal, &first);
+        assert!(plan.kept_route && plan.expanded * 20 < first.expanded, "{} of {}", plan.expanded, first.expanded);
+        for step in plan.poses[1..plan.poses.len() - 1].windows(2) {
+            let [from, to] = [step[0], step[1]].map(|pose| geometry.cell_at(pose.position).unwrap());
+            assert!((geometry.centre(to) - step[1].position).norm() < 1e-9, "{}", step[1]);
+            assert_eq!(ring(from.x, from.y, (to.x, to.y)), 1);
+        }
+    }
 }
 
 #[test]

@@ -30,10 +30,9 @@ pub(super) fn along_cells(
         let by_centre = (!sight.check_line(start, end).is_safe).then_some(first);
         return (Polyline::through(sight, start, by_centre.into_iter().chain([end])), 0.0);
     }
+    let heading = |from: Cell, to: Cell| centre_of(Cell::new((to.x - from.x).signum(), (to.y - from.y).signum()));
     // Where the path leaves an end's cell. Going there by way of the centre could mean backing up.
-    let exit = |from: Cell, to: Cell| {
-        centre_of(from) + centre_of(Cell::new((to.x - from.x).signum(), (to.y - from.y).signum())) / 2.0
-    };
+    let exit = |from: Cell, to: Cell| centre_of(from) + heading(from, to) / 2.0;
     let (leave, enter) = if is_smooth {
         (exit(corners[0], corners[1]), exit(path.end(), corners[corners.len() - 2]))
     } else {
@@ -49,19 +48,16 @@ pub(super) fn along_cells(
         (by_centre.map(|_| centre), by_centre.unwrap_or(direct.cost) - from_centre)
     };
     let ((head, head_extra), (tail, tail_extra)) = (way(start, first, leave), way(end, last, enter));
+    let turns = corners[1..corners.len() - 1].iter().map(|&cell| centre_of(cell));
     let line = match is_smooth {
         true => {
-            let turns = corners[1..corners.len() - 1].iter().map(|&cell| centre_of(cell));
             let middle = std::iter::once(leave).chain(turns).chain([enter]);
             Polyline::through(sight, start, head.into_iter().chain(middle).chain(tail).chain([end]))
         }
+        // The last step is a leg of its own, so that a replan to a goal beside this one bends only that.
         false => {
-            let mut line = Polyline::through(sight, start, [first]);
-            path.cells()
-                .zip(path.cells().skip(1))
-                .for_each(|(from, to)| line.push(centre_of(to), sight.step_cost(from, to)));
-            line.push(end, sight.cost(last, end));
-            line
+            let before_last = last + heading(path.end(), corners[corners.len() - 2]);
+            Polyline::through(sight, start, std::iter::once(first).chain(turns).chain([before_last, last, end]))
         }
     };
     let grid_cost = line.cost() - head_extra - tail_extra;
@@ -71,7 +67,10 @@ pub(super) fn along_cells(
 impl SampledLine {
     /// The poses of a line as it is.
     pub fn of(sight: &LineOfSight, line: Polyline, is_smooth: bool) -> Self {
-        Self { samples: if is_smooth { resample(sight, &line, false) } else { Samples::at_points(&line) }, line }
+        Self {
+            samples: if is_smooth { resample(sight, &line, false) } else { Samples::cell_by_cell(sight, &line) },
+            line,
+        }
     }
 
     /// `line` smoothed. The poses cost no more than it did.

@@ -20,16 +20,13 @@ pub(crate) struct Run {
 }
 
 impl Samples {
-    /// Each point of a line as it is, but for the last.
-    pub fn at_points(line: &Polyline) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
+    /// Each point of a line but the last, and the centres that its legs pass between them.
+    pub fn cell_by_cell(sight: &LineOfSight, line: &Polyline) -> Self {
+        let mut samples = Self { runs: Vec::with_capacity(line.points.len()), cost: 0.0, peak: 0 };
         for leg in line.points.windows(2) {
-            match runs.last_mut() {
-                Some(run) if run.step == leg[1] - leg[0] => run.count += 1,
-                _ => runs.push(Run { from: leg[0], step: leg[1] - leg[0], count: 1 }),
-            }
+            samples.push(leg[0], leg[1], grid_steps(leg[1] - leg[0]), sight.price_line(leg[0], leg[1]));
         }
-        Self { runs, cost: line.cost(), peak: u8::MAX }
+        samples
     }
 
     /// The two ends of each step.
@@ -45,6 +42,11 @@ impl Samples {
             self.peak = self.peak.max(check.peak);
         }
     }
+}
+
+/// How many straight or diagonal steps a leg of a cell path has.
+pub(super) fn grid_steps(leg: GridPoint) -> usize {
+    (leg.amax() - NEGLIGIBLE) as usize + 1
 }
 
 /// Even steps of at most a cell along a line, up to but without its last point.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
 
-use super::polyline::Polyline;
-use super::resample::Samples;
+use super::polyline::{NEGLIGIBLE, Polyline};
+use super::resample::{Samples, grid_steps};
 use crate::map::{Cell, Geometry, Point, Region};
 use crate::motion::MotionSettings;
 use crate::path::{Foot, GridPoint, LineOfSight, first_pass, to_grid_point, to_world};
@@ -51,8 +51,10 @@ impl Course {
         while let Some(&next) = points.get(leg + 1) {
             let length = (next - rejoin).norm();
             if left < length {
-                // Without smoothing, every point but the ends is a cell's centre.
-                (rejoin, leg) = if is_smooth { (rejoin.lerp(&next, left / length), leg) } else { (next, leg + 1) };
+                rejoin = rejoin.lerp(&next, left / length);
+                if !is_smooth {
+                    rejoin = next_centre([points[leg], next], rejoin);
+                }
                 break;
             }
             (rejoin, leg, left) = (next, leg + 1, left - length);
@@ -66,6 +68,13 @@ impl Course {
     pub fn is_unchallenged(&self, geometry: &Geometry, excess: f64) -> bool {
         excess <= self.allowed_excess / geometry.resolution() + NOISE
     }
+}
+
+/// The first pose past a place on a leg of a path that is not smoothed.
+fn next_centre([from, to]: [GridPoint; 2], place: GridPoint) -> GridPoint {
+    let steps = grid_steps(to - from) as f64;
+    let passed = ((place - from).amax() / (to - from).amax() * steps + NEGLIGIBLE).floor();
+    from.lerp(&to, (passed + 1.0).min(steps) / steps)
 }
 
 /// The line through `first` and `rest`, if every leg is safe.
