@@ -5,6 +5,7 @@ use gridway::map::{Cell, OccupancyMap, Pose};
 use gridway::{Fallback, Params, Planner, Status};
 
 use crate::oracle::check_path;
+use crate::seeds;
 use crate::worlds::*;
 
 /// The 10 x 6 m floor, with a thin wall at x = 5 that has a door of this many cells from y = 2.75 up.
@@ -35,7 +36,7 @@ fn a_door_narrower_than_the_robot_is_shut() {
 #[test]
 fn ends_anywhere_in_coarse_cells_keep_the_radius() {
     let mut delivered = 0;
-    for seed in 0..300 {
+    for seed in seeds(300) {
         let mut random = Rng::with_seed(seed);
         let geometry = geometry(12, 12, random.choice([0.25, 0.5, 1.0]).unwrap(), Pose::default());
         let map = drawn_on(geometry, |_, _| if random.u8(..12) == 0 { 100 } else { 0 });

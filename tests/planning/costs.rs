@@ -5,11 +5,12 @@ use gridway::map::{Cell, MapError, Patch, Pose};
 use gridway::{Params, Status};
 
 use crate::oracle;
+use crate::seeds;
 use crate::worlds::*;
 
 #[test]
 fn costs_equal_a_brute_force_inflation() {
-    for seed in 0..150 {
+    for seed in seeds(150) {
         let mut random = Rng::with_seed(seed);
         let (map, params) = (random_map(&mut random, 90), random_params(&mut random));
         let expected = oracle::costs(&map, &params);
@@ -33,7 +34,7 @@ fn inflation_is_exact_at_any_reach() {
 
 #[test]
 fn patches_new_maps_and_parameters_give_what_a_fresh_start_does() {
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let mut random = Rng::with_seed(seed);
         let mut map = random_map(&mut random, 300);
         let mut planner = planner_on(map.clone(), random_params(&mut random));

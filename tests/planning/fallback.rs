@@ -6,6 +6,7 @@ use gridway::{Fallback, Params, Status};
 use pathfinding::prelude::bfs_reach;
 
 use crate::oracle::{check_path, least_cost};
+use crate::seeds;
 use crate::worlds::*;
 
 #[test]
@@ -59,7 +60,7 @@ fn a_goal_on_a_pillar_is_moved_openly_or_refused() {
 #[test]
 fn the_nearest_reachable_cell_is_chosen() {
     let mut moved = 0;
-    for seed in 0..200 {
+    for seed in seeds(200) {
         let mut random = Rng::with_seed(seed);
         let (half_width, half_height) = (random.i32(0..8), random.i32(0..8));
         let mut planner = planner_on(
@@ -131,7 +132,7 @@ fn hopeless_requests_fail_without_a_search() {
 
 #[test]
 fn reachability_follows_every_change() {
-    for seed in 0..30 {
+    for seed in seeds(30) {
         let mut random = Rng::with_seed(seed);
         let map =
             drawn_on(geometry(150, 70, 0.05, Pose::default()), |_, _| if random.u8(..100) < 36 { 100 } else { 0 });
@@ -156,7 +157,7 @@ fn reachability_follows_every_change() {
 #[test]
 fn a_wide_tolerance_finds_the_nearest_cell_in_view() {
     let (mut moved, mut refused) = (0, 0);
-    for seed in 0..400 {
+    for seed in seeds(400) {
         let mut random = Rng::with_seed(seed);
         let (room, clutter, gap) = (random.i32(1..25), random.choice([0, 2, 15, 35]).unwrap(), random.i32(0..200));
         let thickness = random.i32(1..4);

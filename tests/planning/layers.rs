@@ -4,6 +4,7 @@ use fastrand::Rng;
 use gridway::map::{OccupancyMap, Pose};
 use gridway::{Fallback, Params, Planner, Status};
 
+use crate::seeds;
 use crate::worlds::*;
 
 fn open_hall() -> Planner {
@@ -16,7 +17,7 @@ fn square_zone(cells: i32, resolution: f64, origin: Pose) -> OccupancyMap {
 
 #[test]
 fn the_whole_robot_stays_out_of_a_zone_of_any_geometry() {
-    for seed in 0..40 {
+    for seed in seeds(40) {
         let mut random = Rng::with_seed(seed);
         let (cells, resolution) = random.choice([(1, 0.01), (3, 0.7), (40, 0.05), (90, 0.013)]).unwrap();
         let zone = square_zone(

@@ -8,6 +8,7 @@ use gridway::search::{Algorithm, Connectivity};
 use gridway::{Params, Plan, Planner, Request, Status};
 
 use crate::oracle::{self, assert_close, check_path};
+use crate::seeds;
 use crate::worlds::*;
 
 fn sharpest_turn(plan: &Plan) -> f64 {
@@ -18,7 +19,7 @@ fn sharpest_turn(plan: &Plan) -> f64 {
 #[test]
 fn random_plans_keep_every_promise() {
     let mut delivered = 0;
-    for seed in 0..500 {
+    for seed in seeds(500) {
         let mut random = Rng::with_seed(seed);
         let params = Params { smooth: random.u8(..8) != 0, ..random_params(&mut random) };
         let mut planner = planner_on(random_map(&mut random, 130), params.clone());
@@ -49,7 +50,7 @@ fn random_plans_keep_every_promise() {
 #[test]
 fn no_segment_clips_a_one_cell_obstacle_whatever_the_algorithm() {
     let mut delivered = 0;
-    for seed in 0..400 {
+    for seed in seeds(400) {
         let mut random = Rng::with_seed(seed);
         let density = random.u8(2..30);
         let map =

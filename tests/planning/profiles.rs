@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use gridway::{Journey, Params, Status};
 
+use crate::seeds;
 use crate::worlds::*;
 
 fn with_profiles() -> Params {
@@ -14,7 +15,7 @@ fn with_profiles() -> Params {
 
 #[test]
 fn each_profile_plans_as_a_planner_of_its_own_would() {
-    for seed in 0..30 {
+    for seed in seeds(30) {
         let mut random = Rng::with_seed(seed);
         let mut shared = planner_on(random_map(&mut random, 150), with_profiles());
         let geometry = *shared.map().unwrap().geometry();
