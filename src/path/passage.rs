@@ -1,6 +1,6 @@
 //! The cells that a line meets on its way through one column of tiles, priced a column of cells to a lane.
 
-use fearless_simd::{f32x16, i32x16, prelude::*, u8x64, u32x16};
+use fearless_simd::{f32x16, i32x16, prelude::*, u8x32, u8x64, u16x16, u32x16};
 
 use super::track::{ONE, Track};
 use crate::cost::{CostGrid, TILE_SIDE, TILE_STRIDE, TileCosts, TileId};
@@ -42,7 +42,9 @@ impl Passage {
         let row: i32x16<S> = row.to_int();
         let next_row = in_next_row.simd_gt(0.0).select(row + 1, row);
         let (row, next_row) = (self.in_tiles(row, edge, falls), self.in_tiles(next_row, edge, falls));
-        let costs = self.costs(simd, grid, track, row | next_row << 8);
+        let costs = self.costs(simd, grid, track, [row, next_row]);
+        let (first, last) = simd.widen_u16x16(costs.bitcast());
+        let costs = first.combine(last);
         let costs = width.simd_gt(0.0).select(costs, u32x16::splat(simd, 0));
 
         let (entered, left) = (costs & 0xff, costs >> 8 & 0xff);
@@ -57,20 +59,21 @@ impl Passage {
         ((rows ^ falls as i32) + edge as i32).max(lowest).min(highest).cast_unsigned()
     }
 
-    /// Replaces the rows in each lane's two low bytes with the costs there.
+    /// The cost in each column at each of two rows.
     #[inline(always)]
-    fn costs<S: Simd>(&self, simd: S, grid: &CostGrid, track: &Track, rows: u32x16<S>) -> u32x16<S> {
-        let (per_column, per_row) = track.ordered(1, TILE_SIDE as u32);
-        let columns = u32x16::from_fn(simd, |lane| lane as u32 * 0x101) * per_column;
-        let rows: u8x64<S> = rows.bitcast();
+    fn costs<S: Simd>(&self, simd: S, grid: &CostGrid, track: &Track, rows: [u32x16<S>; 2]) -> u8x32<S> {
+        let (per_column, per_row) = track.ordered(1, TILE_SIDE as u16);
+        let columns = u16x16::from_fn(simd, |lane| lane as u16 * 0x101) * per_column;
+        let (first, last) = (rows[0] | rows[1] << 8).split();
+        let rows: u8x32<S> = simd.relaxed_narrow_u32x8(first, last).bitcast();
         let is_upper = rows.simd_gt(TILE_STRIDE as u8);
-        let rows: u32x16<S> = is_upper.select(rows - TILE_STRIDE as u8, rows).bitcast();
-        let places: u8x64<S> = (rows * per_row + columns).bitcast();
+        let rows: u16x16<S> = is_upper.select(rows - TILE_STRIDE as u8, rows).bitcast();
+        let places: u8x32<S> = (rows * per_row + columns).bitcast();
         let lower = look_up(grid.tile_costs(self.tiles[0]), places);
         if self.tiles[0] == self.tiles[1] {
-            return lower.bitcast();
+            return lower;
         }
-        is_upper.select(look_up(grid.tile_costs(self.tiles[1]), places), lower).bitcast()
+        is_upper.select(look_up(grid.tile_costs(self.tiles[1]), places), lower)
     }
 }
 
@@ -80,10 +83,12 @@ fn as_floats<S: Simd>(costs: u32x16<S>) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn look_up<S: Simd>(costs: &TileCosts, places: u8x64<S>) -> u8x64<S> {
-    let quarter = |index: usize| u8x64::from_slice(places.simd, &costs.as_flattened()[64 * index..][..64]);
-    let in_half = places & 127;
-    let (low, high) =
-        (quarter(0).concat_swizzle_dyn(quarter(1), in_half), quarter(2).concat_swizzle_dyn(quarter(3), in_half));
-    places.simd_eq(in_half).select(low, high)
+fn look_up<S: Simd>(costs: &TileCosts, places: u8x32<S>) -> u8x32<S> {
+    let (simd, in_quarter) = (places.simd, places & 63);
+    let mut found = places;
+    for (quarter, costs) in (0..4_u8).zip(costs.as_flattened().chunks_exact(64)) {
+        let (first, last) = u8x64::from_slice(simd, costs).split();
+        found = (places - in_quarter).simd_eq(64 * quarter).select(first.concat_swizzle_dyn(last, in_quarter), found);
+    }
+    found
 }

@@ -3,9 +3,9 @@
 //! 32 bits serve nearly every search. 64 bits take over for long routes and extreme weights.
 
 use std::fmt::Debug;
-use std::ops::{Add, BitOr, Sub};
+use std::ops::{Add, BitOr, Mul, Sub};
 
-use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16, u64x8};
+use fearless_simd::{f32x16, i64x8, mask32x16, prelude::*, u32x4, u32x16, u64x8};
 
 use crate::cost::TILE_SIDE;
 
@@ -13,33 +13,37 @@ use crate::cost::TILE_SIDE;
 pub(super) type Line<D> = [D; TILE_SIDE];
 
 pub(super) trait Distance:
-    Copy + Ord + Debug + Add<Output = Self> + Sub<Output = Self> + From<u32> + Into<u64> + TryFrom<u64>
+    Copy + Ord + Debug + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + From<u32> + Into<u64> + TryFrom<u64>
 {
     type Lanes<S: Simd>: Lanes<S, Self>;
     /// A key and a tie-break in one number, which orders the open list.
     type Entry: Copy + Ord;
 
     const ZERO: Self;
-    /// No route is known. As the top bit, it can be set with an `or`, and sums above it do not wrap.
+    /// No route is known. As a single bit above every distance, it can be set with an `or`. Sums above it do not wrap.
     const FAR: Self;
     /// Distances beyond this are too near [`FAR`](Self::FAR) to be extended across a tile.
     const LIMIT: Self;
-    const MAX: Self;
+    /// Above every key.
+    const NEVER: Self;
+    /// The bits that a step's weight for a unit of cost may have.
+    const PER_COST_MASK: u32;
 
     fn entry(self, tie_break: u32) -> Self::Entry;
     fn key_and_tie_break(entry: Self::Entry) -> (Self, u32);
 }
 
 macro_rules! impl_distance {
-    ($number:ty, $lanes:ident, $entry:ty) => {
+    ($number:ty, $lanes:ident, $entry:ty, far: $far:expr, never: $never:expr) => {
         impl Distance for $number {
             type Lanes<S: Simd> = $lanes<S>;
             type Entry = $entry;
 
             const ZERO: Self = 0;
-            const FAR: Self = 1 << (Self::BITS - 1);
+            const FAR: Self = $far;
             const LIMIT: Self = Self::FAR - Self::FAR / 8;
-            const MAX: Self = <$number>::MAX;
+            const NEVER: Self = $never;
+            const PER_COST_MASK: u32 = if Self::BITS == 32 { 0x7fff } else { u32::MAX };
 
             #[inline(always)]
             fn entry(self, tie_break: u32) -> $entry {
@@ -53,8 +57,9 @@ macro_rules! impl_distance {
         }
     };
 }
-impl_distance!(u32, u32x16, u64);
-impl_distance!(u64, WideLanes, u128);
+impl_distance!(u32, u32x16, u64, far: 1 << 31, never: u32::MAX);
+// The top bit stays clear, as AVX2 compares only signed numbers of this width.
+impl_distance!(u64, WideLanes, u128, far: 1 << 61, never: u64::MAX >> 1);
 
 /// Sixteen distances. Of 32 bits they are one register with AVX-512, two with AVX2, four with NEON.
 pub(super) trait Lanes<S: Simd, D>:
@@ -72,9 +77,10 @@ pub(super) trait Lanes<S: Simd, D>:
     fn far_where(flags: u32x16<S>) -> Self;
     fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self;
     fn least(self, other: Self) -> Self;
+    fn most(self, other: Self) -> Self;
     fn least_lane(self) -> D;
     fn least_lanes(each: [Self; 4]) -> [D; 4];
-    /// `then` in the lanes that are below `other`, else the greatest number.
+    /// `then` in the lanes that are below `other`, else `NEVER`.
     fn if_below(self, other: Self, then: Self) -> Self;
     /// One bit for each lane that differs.
     fn differences(self, other: Self) -> u16;
@@ -130,19 +136,26 @@ impl<S: Simd> Lanes<S, u32> for u32x16<S> {
         self.min(other)
     }
     #[inline(always)]
+    fn most(self, other: Self) -> Self {
+        self.max(other)
+    }
+    #[inline(always)]
     fn least_lane(self) -> u32 {
         self.reduce_min()
     }
     #[inline(always)]
     fn least_lanes([a, b, c, d]: [Self; 4]) -> [u32; 4] {
         #[inline(always)]
-        fn halved<S: Simd>(first: u32x16<S>, second: u32x16<S>) -> u32x16<S> {
+        fn folded<S: Simd>(values: u32x16<S>) -> u32x4<S> {
+            let (first, last) = values.split();
+            let (first, last) = first.min(last).split();
+            first.min(last)
+        }
+        #[inline(always)]
+        fn halved<S: Simd>(first: u32x4<S>, second: u32x4<S>) -> u32x4<S> {
             first.unzip_low(second).min(first.unzip_high(second))
         }
-        let fours = halved(halved(a, b), halved(c, d));
-        let twos = fours.min(fours.slide_within_blocks::<2>(fours));
-        let least = twos.min(twos.slide_within_blocks::<1>(twos));
-        [least[0], least[4], least[8], least[12]]
+        halved(halved(folded(a), folded(b)), halved(folded(c), folded(d))).to_array()
     }
     #[inline(always)]
     fn if_below(self, other: Self, then: Self) -> Self {
@@ -169,6 +182,13 @@ impl<S: Simd> Lanes<S, u32> for u32x16<S> {
 /// Sixteen distances of 64 bits: the first eight and the last.
 #[derive(Clone, Copy)]
 pub(super) struct WideLanes<S: Simd>(u64x8<S>, u64x8<S>);
+
+impl<S: Simd> WideLanes<S> {
+    #[inline(always)]
+    fn signed(self) -> [i64x8<S>; 2] {
+        [self.0.cast_signed(), self.1.cast_signed()]
+    }
+}
 
 macro_rules! impl_operator {
     ($($operator:ident $method:ident),*) => {$(
@@ -224,7 +244,7 @@ impl<S: Simd> Lanes<S, u64> for WideLanes<S> {
     #[inline(always)]
     fn far_where(flags: u32x16<S>) -> Self {
         let Self(first, last) = Self::widened(flags & u32::FAR);
-        Self(first << 32, last << 32)
+        Self(first << 30, last << 30)
     }
     #[inline(always)]
     fn choose(mask: mask32x16<S>, if_set: Self, otherwise: Self) -> Self {
@@ -234,11 +254,18 @@ impl<S: Simd> Lanes<S, u64> for WideLanes<S> {
     }
     #[inline(always)]
     fn least(self, other: Self) -> Self {
-        Self(self.0.min(other.0), self.1.min(other.1))
+        let ([a, b], [c, d]) = (self.signed(), other.signed());
+        Self(a.min(c).cast_unsigned(), b.min(d).cast_unsigned())
+    }
+    #[inline(always)]
+    fn most(self, other: Self) -> Self {
+        let ([a, b], [c, d]) = (self.signed(), other.signed());
+        Self(a.max(c).cast_unsigned(), b.max(d).cast_unsigned())
     }
     #[inline(always)]
     fn least_lane(self) -> u64 {
-        self.0.min(self.1).reduce_min()
+        let [first, last] = self.signed();
+        first.min(last).reduce_min().cast_unsigned()
     }
     #[inline(always)]
     fn least_lanes([a, b, c, d]: [Self; 4]) -> [u64; 4] {
@@ -246,8 +273,8 @@ impl<S: Simd> Lanes<S, u64> for WideLanes<S> {
     }
     #[inline(always)]
     fn if_below(self, other: Self, then: Self) -> Self {
-        let none = u64x8::splat(self.token(), u64::MAX);
-        Self(self.0.simd_lt(other.0).select(then.0, none), self.1.simd_lt(other.1).select(then.1, none))
+        let ([a, b], [c, d], never) = (self.signed(), other.signed(), u64x8::splat(self.token(), u64::NEVER));
+        Self(a.simd_lt(c).select(then.0, never), b.simd_lt(d).select(then.1, never))
     }
     #[inline(always)]
     fn differences(self, other: Self) -> u16 {

@@ -48,7 +48,7 @@ impl<D> Node<D> {
 struct Slot<D> {
     /// Where its node is, or 0.
     node: u32,
-    /// The least key among the cells that a neighbour has lowered, or `MAX` while there is nothing to do. The ring
+    /// The least key among the cells that a neighbour has lowered, or `NEVER` while there is nothing to do. The ring
     /// around the map has 0, which nothing lowers.
     key: D,
 }
@@ -110,7 +110,7 @@ impl<D> IndexMut<usize> for Field<D> {
 }
 
 impl<D: Distance> Field<D> {
-    const UNTOUCHED: Slot<D> = Slot { node: 0, key: D::MAX };
+    const UNTOUCHED: Slot<D> = Slot { node: 0, key: D::NEVER };
 
     pub fn new(tiling: Tiling) -> Self {
         let mut slots = vec![Self::UNTOUCHED; tiling.count()];

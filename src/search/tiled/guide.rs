@@ -87,11 +87,11 @@ impl<D: Distance> Guide<D> {
     /// A greedy search promises nothing, and never goes back.
     pub fn reopening(&self, key: D, dx: i32, dy: i32) -> D {
         if self.is_greedy {
-            return D::MAX;
+            return D::NEVER;
         }
         let distance = key.into().saturating_sub(self.estimate(dx.abs() + TILE_STRIDE, dy.abs() + TILE_STRIDE));
         let later = key.into().saturating_add((distance as f64 * self.slack) as u64);
-        D::try_from(later).unwrap_or(D::MAX).min(D::LIMIT - D::from(1)).max(key)
+        D::try_from(later).unwrap_or(D::NEVER).min(D::LIMIT - D::from(1)).max(key)
     }
 
     /// The estimates along each [`Side`] of a tile, for a target at `x`, `y` in the tile's own coordinates.
@@ -101,16 +101,19 @@ impl<D: Distance> Guide<D> {
         match self.estimate {
             Estimate::Linear { long, short } => {
                 for side in Side::ALL {
-                    let offsets = Offsets::from_side(simd, side, x, y);
-                    estimates[side as usize] =
-                        D::Lanes::scaled(offsets.long, long) + D::Lanes::scaled(offsets.short, short);
+                    let Offsets { along, across } = Offsets::from_side(simd, side, x, y);
+                    // In this form opposite sides share their multiplications.
+                    let mostly_along = D::Lanes::scaled(along, long) + Lanes::all(simd, short * D::from(across));
+                    let mostly_across = D::Lanes::scaled(along, short) + Lanes::all(simd, long * D::from(across));
+                    estimates[side as usize] = mostly_along.most(mostly_across);
                 }
             }
             Estimate::Euclidean { unit } => {
                 for side in Side::ALL {
-                    let offsets = Offsets::from_side(simd, side, x, y);
-                    let (far, near): (f32x16<S>, f32x16<S>) = (offsets.long.to_float(), offsets.short.to_float());
-                    estimates[side as usize] = D::Lanes::truncated((far * far + near * near).sqrt() * unit);
+                    let Offsets { along, across } = Offsets::from_side(simd, side, x, y);
+                    let along: f32x16<S> = along.cast_signed().to_float();
+                    let length = (along * along + (across as f32).powi(2)).sqrt();
+                    estimates[side as usize] = D::Lanes::truncated(length * unit);
                 }
             }
         }

@@ -77,9 +77,8 @@ pub(super) fn spread<S: Simd, D: Distance>(
 
 /// How far each lane of a tile's side is from a cell.
 pub(super) struct Offsets<S: Simd> {
-    /// Cells along the axis on which it is further.
-    pub long: u32x16<S>,
-    pub short: u32x16<S>,
+    pub along: u32x16<S>,
+    pub across: u32,
 }
 
 impl<S: Simd> Offsets<S> {
@@ -87,13 +86,12 @@ impl<S: Simd> Offsets<S> {
     #[inline(always)]
     pub fn from_side(simd: S, side: Side, x: i32, y: i32) -> Self {
         let (along, across) = side.relative(x, y);
-        let along = (ramp(simd).cast_signed() - along).abs().cast_unsigned();
-        Self { long: along.max(across.unsigned_abs()), short: along.min(across.unsigned_abs()) }
+        Self { along: (ramp(simd).cast_signed() - along).abs().cast_unsigned(), across: across.unsigned_abs() }
     }
 
     /// The distances over ground of one cost, within a tile.
     #[inline(always)]
     pub fn weighed(&self, octile: Octile) -> u32x16<S> {
-        self.long * octile.straight + self.short * octile.aside
+        self.along.max(self.across) * octile.straight + self.along.min(self.across) * octile.aside
     }
 }

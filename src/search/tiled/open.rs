@@ -36,12 +36,12 @@ pub(super) struct OpenList<D: Distance> {
 
 impl<D: Distance> OpenList<D> {
     pub fn new() -> Self {
-        Self { heap: BinaryHeap::new(), ties: VecDeque::new(), level: D::MAX, nearest: u32::MAX, patience: 0 }
+        Self { heap: BinaryHeap::new(), ties: VecDeque::new(), level: D::NEVER, nearest: u32::MAX, patience: 0 }
     }
 
     /// Empties the list.
     pub fn drain(&mut self) -> impl Iterator<Item = Queued<D>> {
-        (self.level, self.nearest, self.patience) = (D::MAX, u32::MAX, 0);
+        (self.level, self.nearest, self.patience) = (D::NEVER, u32::MAX, 0);
         self.heap.drain().map(|Reverse(entry)| entry).chain(self.ties.drain(..)).map(queued)
     }
 

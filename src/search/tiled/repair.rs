@@ -17,7 +17,7 @@ impl<D: Distance> Kernel<D> {
         }
         for tile in grid.tiles_touching(change.region) {
             let id = self.field.tiling.id(tile);
-            if self.field.find(tile).is_some() || self.field.key(id) != D::MAX {
+            if self.field.find(tile).is_some() || self.field.key(id) != D::NEVER {
                 let node = self.field.touch(id);
                 self.field[node].is_stale = true;
                 self.has_stale = true;

@@ -8,14 +8,13 @@ use fearless_simd::{prelude::*, u8x16, u8x64, u16x16, u32x16};
 use super::distance::{Distance, Lanes};
 use super::field::Interior;
 use super::lanes::{LAST, ramp, spread};
-use super::weights::Weights;
+use super::weights::{StepWeight, Weights};
 use crate::cost::{MAX_PASSABLE, TILE_SIDE, TileCosts};
 
 /// A tile's costs column by column. A sweep gains most along its own direction, so it runs the way that the search does.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>(simd: S, costs: &mut TileCosts) {
-    let bytes = costs.as_flattened_mut();
-    let quarter = |index: usize| u8x64::from_slice(simd, &bytes[64 * index..][..64]);
+    let quarter = |index: usize| u8x64::from_slice(simd, &costs.as_flattened()[64 * index..][..64]);
     let mut quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
     // A perfect shuffle rotates the eight bits of each byte's place by one.
     for _ in 0..4 {
@@ -23,7 +22,7 @@ pub(super) fn transpose<S: Simd>(simd: S, costs: &mut TileCosts) {
         let ((a, b), (c, d)) = (a.interleave(c), b.interleave(d));
         quarters = [a, b, c, d];
     }
-    for (quarter, bytes) in quarters.into_iter().zip(bytes.chunks_exact_mut(64)) {
+    for (quarter, bytes) in quarters.into_iter().zip(costs.as_flattened_mut().chunks_exact_mut(64)) {
         quarter.store_slice(bytes);
     }
 }
@@ -50,7 +49,7 @@ pub(super) fn relax<S: Simd, D: Distance>(
             let mut row = Row::<S, D>::new(simd, weights, &costs[at ^ flip]);
             let mut values = D::Lanes::load(simd, &distances[at ^ flip]);
             if unsettled >> at & 1 != 0 {
-                values = row.settled(weights, values);
+                values = row.settled(weights, values).values;
                 distances[at ^ flip] = values.line();
                 return_sources |= 1 << (LAST - at);
             }
@@ -62,11 +61,11 @@ pub(super) fn relax<S: Simd, D: Distance>(
                     break;
                 }
                 let reached = next.settled(weights, reached);
-                distances[(at + 1) ^ flip] = reached.line();
+                distances[(at + 1) ^ flip] = reached.values.line();
                 // Nothing waits for this, and it spares the return sweep the rows that have nothing to bring back.
-                let gains_back = next.step_to(&row, weights, reached, values).differs(values);
+                let gains_back = next.may_lower(&row, weights, reached, values);
                 return_sources |= u16::from(gains_back) << (LAST - 1 - at);
-                (row, values, at) = (next, reached, at + 1);
+                (row, values, at) = (next, reached.values, at + 1);
             }
             sources &= (u32::MAX << (at + 1)) as u16;
         }
@@ -74,6 +73,14 @@ pub(super) fn relax<S: Simd, D: Distance>(
         sources = return_sources & !(1 << LAST);
         (flip, unsettled) = (flip ^ LAST, 0);
     }
+}
+
+/// A row's distances, ready to be left.
+#[derive(Clone, Copy)]
+struct Departures<S: Simd, D: Distance> {
+    values: D::Lanes<S>,
+    /// The lesser of each lane's two neighbours, with what a straight step pays for leaving that cell.
+    beside: D::Lanes<S>,
 }
 
 /// One row's costs, as the steps into and out of it need them.
@@ -92,9 +99,15 @@ impl<S: Simd, D: Distance> Row<S, D> {
         Self {
             bytes: u8x16::load_array_ref(simd, bytes),
             blocked: Lanes::far_where(u32x16::splat(simd, MAX_PASSABLE.into()) - costs),
-            straight: costs * weights.straight.per_cost,
-            diagonal: costs * weights.diagonal.per_cost,
+            straight: Self::weighed(costs, weights.straight),
+            diagonal: Self::weighed(costs, weights.diagonal),
         }
+    }
+
+    /// The masks change nothing, but factors that are seen to have 15 bits get a much faster multiplication.
+    #[inline(always)]
+    fn weighed(costs: u32x16<S>, step: StepWeight) -> u32x16<S> {
+        costs * (step.per_cost & D::PER_COST_MASK)
     }
 
     /// The best of the three moves into each cell of the next row, and of its `old` distance.
@@ -111,15 +124,29 @@ impl<S: Simd, D: Distance> Row<S, D> {
 
     /// The row with every sideways move taken. Most rows need no scan, and the next then need not wait for one.
     #[inline(always)]
-    fn settled(&self, weights: Weights, values: D::Lanes<S>) -> D::Lanes<S> {
-        if self.gains_sideways(weights, values) { self.scan(weights, values) } else { values }
+    fn settled(&self, weights: Weights, values: D::Lanes<S>) -> Departures<S, D> {
+        let departures = self.departures(values);
+        let arriving = departures.beside + Lanes::widened(self.straight + weights.straight.base);
+        if self.gains(arriving, values) { self.departures(self.scan(weights, values)) } else { departures }
     }
 
     #[inline(always)]
-    fn gains_sideways(&self, weights: Weights, values: D::Lanes<S>) -> bool {
-        let arriving = Self::from_beside(values + Lanes::widened(self.straight))
-            + Lanes::widened(self.straight + weights.straight.base);
-        (arriving | self.blocked).least(values).differs(values)
+    fn departures(&self, values: D::Lanes<S>) -> Departures<S, D> {
+        Departures { values, beside: Self::from_beside(values + Lanes::widened(self.straight)) }
+    }
+
+    /// False if no move into the `other` row beats its `old` distances. Diagonals are priced a little low, as that
+    /// takes no more shuffling of lanes.
+    #[inline(always)]
+    fn may_lower(&self, other: &Self, weights: Weights, from: Departures<S, D>, old: D::Lanes<S>) -> bool {
+        let straight = from.values + Lanes::widened(self.straight + other.straight + weights.straight.base);
+        let diagonal = from.beside + Lanes::widened(other.diagonal + weights.diagonal.base);
+        other.gains(straight.least(diagonal), old)
+    }
+
+    #[inline(always)]
+    fn gains(&self, arriving: D::Lanes<S>, old: D::Lanes<S>) -> bool {
+        (arriving | self.blocked).least(old).differs(old)
     }
 
     /// Takes every sideways move within the row.
@@ -128,7 +155,8 @@ impl<S: Simd, D: Distance> Row<S, D> {
         let simd = values.token();
         let costs = u16x16::from_fn(simd, |lane| self.bytes[lane].into());
         let sums = running_sum(costs);
-        let along = widen(sums + sums - costs) * weights.straight.per_cost + ramp(simd) * weights.straight.base;
+        let along =
+            Self::weighed(widen((sums + sums - costs) & 0x7fff), weights.straight) + ramp(simd) * weights.straight.base;
 
         let open = self.bytes.simd_le(MAX_PASSABLE).to_bitmask();
         let run_starts = open & !(open << 1);

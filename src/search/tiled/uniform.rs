@@ -1,25 +1,25 @@
 //! The closed form for a tile of one cost: from side to side, without touching the cells between.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x16};
 
 use super::distance::{Distance, Lanes, Line};
 use super::lanes::{LAST, Offsets, ramp, running_min, spread};
 use super::side::Side;
 use super::weights::Octile;
 
-/// A tile's border, with all that can be reached from the sides that have `lowered` lanes.
+/// A tile's border, with all that can be reached from the sides that are lower than `before`.
 #[inline(always)]
 pub(super) fn cross<S: Simd, D: Distance>(
     octile: Octile,
     border: [D::Lanes<S>; 4],
-    lowered: [u16; 4],
+    before: [D::Lanes<S>; 4],
 ) -> [D::Lanes<S>; 4] {
     let mut sides = border;
     // Spelt out, so that each side's arithmetic is compiled for it.
-    cross_from::<S, D>(octile, Side::Bottom, border, lowered, &mut sides);
-    cross_from::<S, D>(octile, Side::Top, border, lowered, &mut sides);
-    cross_from::<S, D>(octile, Side::Left, border, lowered, &mut sides);
-    cross_from::<S, D>(octile, Side::Right, border, lowered, &mut sides);
+    cross_from::<S, D>(octile, Side::Bottom, border, before, &mut sides);
+    cross_from::<S, D>(octile, Side::Top, border, before, &mut sides);
+    cross_from::<S, D>(octile, Side::Left, border, before, &mut sides);
+    cross_from::<S, D>(octile, Side::Right, border, before, &mut sides);
     sides
 }
 
@@ -32,23 +32,24 @@ fn cross_from<S: Simd, D: Distance>(
     octile: Octile,
     from: Side,
     border: [D::Lanes<S>; 4],
-    lowered: [u16; 4],
+    before: [D::Lanes<S>; 4],
     sides: &mut [D::Lanes<S>; 4],
 ) {
-    if lowered[from as usize] == 0 {
+    let entry = border[from as usize];
+    if !entry.differs(before[from as usize]) {
         return;
     }
-    let entry = border[from as usize];
     let simd = entry.token();
-    let (rising, falling) = (ramp(simd), ramp(simd).reverse());
-    let along = rising * octile.aside;
+    let (along, rising) = (ramp(simd) * octile.aside, ramp(simd) * octile.straight);
+    let falling = u32x16::splat(simd, LAST as u32 * octile.straight) - rising;
+    let against = u32x16::splat(simd, LAST as u32 * octile.aside) - along;
     let opposite = spread::<S, D>(entry, along, None) + Lanes::all(simd, D::from(LAST as u32 * octile.straight));
     // A cell so many lanes deep on a side wall is reached from the entries that are at most as many from that wall.
     let low = running_min::<S, D, true>(entry + Lanes::widened(along), None);
-    let high = running_min::<S, D, false>(entry + Lanes::widened(falling * octile.aside), None);
+    let high = running_min::<S, D, false>(entry + Lanes::widened(against), None);
     let (low, high, depth) =
         if from.is_high() { (low.reversed(), high, falling) } else { (low, high.reversed(), rising) };
-    let depth = D::Lanes::widened(depth * octile.straight);
+    let depth = D::Lanes::widened(depth);
     let [across, low_side, high_side] =
         [from.opposite(), Side::Left.transposed_if(!from.is_row()), Side::Right.transposed_if(!from.is_row())]
             .map(|side| side as usize);
@@ -74,7 +75,7 @@ pub(super) fn approach<S: Simd, D: Distance>(
     sides: &[Line<D>; 4],
     (x, y): (i32, i32),
 ) -> Approach<D> {
-    let none = D::Lanes::all(simd, D::MAX);
+    let none = D::Lanes::all(simd, D::NEVER);
     let mut totals = [none; 4];
     for side in Side::ALL {
         let steps = Lanes::widened(Offsets::from_side(simd, side, x, y).weighed(octile));

@@ -16,6 +16,16 @@ use crate::map::Cell;
 /// The distances along each [`Side`] of a tile.
 pub(super) type Border<S, D> = [<D as Distance>::Lanes<S>; 4];
 
+/// What is known of a tile's border.
+pub(super) struct Intake<S: Simd, D: Distance> {
+    /// As its last visit left it.
+    pub own: Border<S, D>,
+    /// As its neighbours have it.
+    pub offered: Border<S, D>,
+    /// The lesser of the two.
+    pub border: Border<S, D>,
+}
+
 impl<D: Distance> Kernel<D> {
     /// Visits a tile. One of a single cost gets an interior only if it `needs_interior`.
     pub(super) fn visit(&mut self, grid: &CostGrid, tile: TileId, needs_interior: bool) {
@@ -25,38 +35,36 @@ impl<D: Distance> Kernel<D> {
     #[inline(always)]
     fn visit_with<S: Simd>(&mut self, simd: S, grid: &CostGrid, id: TileId, needs_interior: bool) {
         let index = self.field.touch(id);
-        let offered = self.offered(simd, id);
         let node = &self.field[index];
-        let (mut border, mut lowered) = (offered, [0; 4]);
-        for side in 0..4 {
-            let own = Lanes::load(simd, &node.sides[side]);
-            border[side] = offered[side].least(own);
-            lowered[side] = border[side].differences(own);
-        }
+        let Intake { own, offered, border } = self.intake(simd, id, node);
         let border = match self.closed_form(grid, node) {
             Some(octile) if !node.is_reset && !needs_interior => {
                 self.field.forget_interior(index);
-                uniform::cross::<S, D>(octile, border, lowered)
+                uniform::cross::<S, D>(octile, border, own)
             }
-            _ => self.sweep_mixed(simd, grid, index, border, lowered),
+            _ => self.sweep_mixed(simd, grid, index, border, own),
         };
         let node = &mut self.field[index];
         self.tiles_visited += u64::from(!node.is_visited);
         (node.is_visited, node.is_reset) = (true, false);
         node.sides = [border[0].line(), border[1].line(), border[2].line(), border[3].line()];
         let tile = node.tile;
-        self.field.set_key(id, D::MAX);
+        self.field.set_key(id, D::NEVER);
         self.queue_neighbours::<S>(id, tile, border, offered);
     }
 
-    /// A tile's border, as its neighbours have it.
     #[inline(always)]
-    pub(super) fn offered<S: Simd>(&self, simd: S, tile: TileId) -> Border<S, D> {
-        let mut border = [Lanes::all(simd, D::FAR); 4];
+    pub(super) fn intake<S: Simd>(&self, simd: S, tile: TileId, node: &Node<D>) -> Intake<S, D> {
+        let far = [Lanes::all(simd, D::FAR); 4];
+        let mut intake = Intake::<S, D> { own: far, offered: far, border: far };
         for side in Side::ALL {
-            border[side as usize] = Lanes::load(simd, self.field.offered(tile, side));
+            let own = D::Lanes::load(simd, &node.sides[side as usize]);
+            let offered = D::Lanes::load(simd, self.field.offered(tile, side));
+            intake.own[side as usize] = own;
+            intake.offered[side as usize] = offered;
+            intake.border[side as usize] = own.least(offered);
         }
-        border
+        intake
     }
 
     /// The metric of a tile whose distances follow from its border alone.
@@ -72,14 +80,15 @@ impl<D: Distance> Kernel<D> {
         grid: &CostGrid,
         index: usize,
         border: Border<S, D>,
-        mut entries: [u16; 4],
+        own: Border<S, D>,
     ) -> Border<S, D> {
         let (node, interior, is_blank) = self.field.open(index);
         let mut costs = *grid.tile_costs(node.id);
+        let mut entries = [0; 4];
+        for side in 0..4 {
+            entries[side] = if is_blank { reached::<S, D>(border[side]) } else { border[side].differences(own[side]) };
+        }
         if is_blank {
-            for side in 0..4 {
-                entries[side] = reached::<S, D>(border[side]);
-            }
             let [bottom, top, left, right] = entries;
             node.is_transposed = (left | right).count_ones() > (bottom | top).count_ones();
         }
@@ -141,7 +150,7 @@ impl<D: Distance> Kernel<D> {
     /// A node with its interior, brought up to date with its border.
     pub(super) fn relaxed(&mut self, grid: &CostGrid, index: usize) -> (&Node<D>, &Interior<D>) {
         let node = &self.field[index];
-        if self.field.key(node.id) != D::MAX || node.is_reset || self.field.interior(index).is_none() {
+        if self.field.key(node.id) != D::NEVER || node.is_reset || self.field.interior(index).is_none() {
             self.visit(grid, node.id, true);
         }
         let (node, interior, _) = self.field.open(index);
