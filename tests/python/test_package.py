@@ -152,6 +152,8 @@ def test_other_threads_run_while_it_plans():
 
 def test_a_signal_interrupts_a_long_matrix():
     planner = gridway.Planner(noise(600), resolution=0.05)
+    # Python ignores Ctrl-C if it was started in the background.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         planner.matrix(np.random.default_rng(1).uniform(1, 29, (2000, 2)))
