@@ -1,7 +1,7 @@
 //! The second half of an exact Euclidean distance transform: from each column's distance to its
 //! nearest wall, its gap, to the costs of a row.
 
-use fearless_simd::{prelude::*, u8x16, u8x64};
+use fearless_simd::{prelude::*, u8x16, u8x64, u16x32};
 
 use super::model::CostModel;
 
@@ -33,6 +33,9 @@ pub(super) const OVERHANG: usize = 64;
 /// The cells of distance up to which [`ByEnvelope`] looks costs up.
 const MAX_TABULATED: i32 = 512;
 
+/// The columns that [`BySquares`] passes over together if none of them can be the nearest.
+const BATCH: usize = 8;
+
 pub(super) trait RowInflater {
     type Gap: Gap;
 
@@ -50,9 +53,9 @@ pub(super) struct ByTables {
 }
 
 impl ByTables {
-    /// `None` for a reach at which [`ByEnvelope`] is faster.
+    /// `None` for a reach at which [`BySquares`] is faster.
     pub fn new(model: &CostModel) -> Option<Self> {
-        let reach = u8::try_from(model.reach).ok().filter(|&reach| reach < 128)?;
+        let reach = u8::try_from(model.reach).ok().filter(|&reach| reach < 40)?;
         let table = |away: u8, first: u8| {
             let cost = |gap: u8| if gap <= reach { model.of_offset(away.into(), gap.into()) } else { 0 };
             (away.into(), first, std::array::from_fn(|index| if index < 15 { cost(first + index as u8) } else { 0 }))
@@ -96,24 +99,95 @@ impl RowInflater for ByTables {
     }
 }
 
+/// Tries the columns from the nearest outward, on whole vectors of squared distances, until none can be nearer.
+#[derive(Clone)]
+pub(super) struct BySquares {
+    reach: u8,
+    /// The [`square`] of each distance along the row, from 1 on.
+    alongs: Vec<[u16; BATCH]>,
+    /// By the sum of a column's and a row's [`square`], up to the first that is 0.
+    costs: Vec<u8>,
+}
+
+/// The square of the distance to a wall so many cells away along one axis, rounded up.
+#[inline(always)]
+fn square(cells: u8) -> u16 {
+    u16::from(cells) * u16::from(cells.saturating_sub(1)) + u16::from(cells.min(1))
+}
+
+impl BySquares {
+    /// `None` for a reach whose squares do not fit in 16 bits.
+    pub fn new(model: &CostModel) -> Option<Self> {
+        let reach = u8::try_from(model.reach).ok().filter(|&reach| reach < u8::FAR)?;
+        let batch = |first: u8| std::array::from_fn(|index| square(first.saturating_add(index as u8)));
+        let costs = costs_by_square(model).take_while(|&cost| cost > 0).chain([0]).collect();
+        Some(Self { reach, alongs: (1..=reach).step_by(BATCH).map(batch).collect(), costs })
+    }
+}
+
+impl RowInflater for BySquares {
+    type Gap = u8;
+
+    #[inline(always)]
+    fn inflate<S: Simd>(&self, simd: S, gaps: &[u8], margin: usize, costs: &mut [u8]) {
+        const LANES: usize = 32;
+        let beyond = (self.costs.len() - 1) as u16;
+        let mut squares = vec![beyond; BATCH + gaps.len()];
+        for (squared, &gap) in squares[BATCH..].iter_mut().zip(gaps) {
+            *squared = if gap <= self.reach { square(gap) } else { beyond };
+        }
+        let mut batch_least = squares.clone();
+        for offset in 1..BATCH {
+            batch_least.iter_mut().zip(&squares[offset..]).for_each(|(least, &other)| *least = other.min(*least));
+        }
+        for (chunk, costs) in costs.chunks_mut(LANES).enumerate() {
+            let centre = BATCH + margin + chunk * LANES;
+            let load = |from: &[u16], first: usize| u16x32::from_slice(simd, &from[first..first + LANES]);
+            let mut nearest = load(&squares, centre).min(beyond);
+            for (first, alongs) in (1..margin + 1).step_by(BATCH).zip(&self.alongs) {
+                let (left, right) = (centre + 1 - first - BATCH, centre + first);
+                let least = load(&batch_least, left).min(load(&batch_least, right));
+                if least.saturating_add(alongs[0]).simd_lt(nearest).any_true() {
+                    let (left, right) = (&squares[left..][..BATCH + LANES], &squares[right..][..BATCH + LANES]);
+                    for (index, &along) in alongs.iter().enumerate() {
+                        let across = load(left, BATCH - 1 - index).min(load(right, index));
+                        nearest = nearest.min(across.saturating_add(along));
+                    }
+                } else if nearest.simd_le(alongs[0]).all_true() {
+                    break;
+                }
+            }
+            if nearest.simd_lt(beyond).any_true() {
+                for (cost, &squared) in costs.iter_mut().zip(nearest.as_slice()) {
+                    *cost = self.costs[usize::from(squared)].max(*cost);
+                }
+            }
+        }
+    }
+}
+
+/// The cost of each sum of two [`square`]s. In half cells, the true squares are 0, 1, 2, 9, 10, 17, 18 and so on.
+fn costs_by_square(model: &CostModel) -> impl Iterator<Item = u8> {
+    let squares = (0..).map(|index: u32| index / 2 * 8 + index % 2 + 1);
+    std::iter::once(0).chain(squares).map(|square| model.of_distance(f64::from(square).sqrt() / 2.0))
+}
+
 /// Takes the lower envelope of one parabola for each edge between columns, in time that does not depend on the reach.
 #[derive(Clone)]
 pub(super) struct ByEnvelope {
     model: CostModel,
-    /// The costs of the nearer distances. In half cells their squares are 1, 2, 9, 10, 17, 18 and so on.
+    /// The first of [`costs_by_square`].
     costs: Vec<u8>,
 }
 
 impl ByEnvelope {
     pub fn new(model: CostModel) -> Self {
-        let of_square = |square: i32| model.of_distance(f64::from(square).sqrt() / 2.0);
-        let costs = (0..model.reach.min(MAX_TABULATED).pow(2)).map(|index| of_square(index / 2 * 8 + index % 2 + 1));
-        Self { costs: costs.collect(), model }
+        Self { costs: costs_by_square(&model).take(model.reach.min(MAX_TABULATED).pow(2) as usize).collect(), model }
     }
 
     #[inline(always)]
     fn cost(&self, square: i64) -> u8 {
-        let known = self.costs.get((square + 2) as usize / 4).filter(|_| square > 0);
+        let known = self.costs.get((square + 6) as usize / 4).filter(|_| square > 0);
         known.copied().unwrap_or_else(|| self.model.of_distance((square as f64).sqrt() / 2.0))
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::distance::{ByEnvelope, ByTables, Gap, OVERHANG, RowInflater};
+use super::distance::{ByEnvelope, BySquares, ByTables, Gap, OVERHANG, RowInflater};
 use super::model::{CostModel, Falloff};
 use super::{CostGrid, LETHAL};
 use crate::map::{Cell, Region, UNKNOWN};
@@ -21,13 +21,16 @@ pub(super) struct Inflation {
 #[derive(Clone)]
 enum Inflater {
     Tables(ByTables),
+    Squares(BySquares),
     Envelope(Box<ByEnvelope>),
 }
 
 impl Inflation {
     pub fn new(model: CostModel) -> Self {
-        let envelope = || Inflater::Envelope(Box::new(ByEnvelope::new(model.clone())));
-        Self { inflater: ByTables::new(&model).map_or_else(envelope, Inflater::Tables), model }
+        let inflater = (ByTables::new(&model).map(Inflater::Tables))
+            .or_else(|| BySquares::new(&model).map(Inflater::Squares))
+            .unwrap_or_else(|| Inflater::Envelope(Box::new(ByEnvelope::new(model.clone()))));
+        Self { inflater, model }
     }
 
     /// Writes the costs of a region of the map.
@@ -35,6 +38,7 @@ impl Inflation {
         let layers = Layers { model: &self.model, world };
         match &self.inflater {
             Inflater::Tables(tables) => dispatch!(Level::new(), simd => layers.write(simd, tables, region, grid)),
+            Inflater::Squares(squares) => dispatch!(Level::new(), simd => layers.write(simd, squares, region, grid)),
             Inflater::Envelope(envelope) => {
                 dispatch!(Level::new(), simd => layers.write(simd, &**envelope, region, grid))
             }

@@ -20,9 +20,9 @@ fn costs_equal_a_brute_force_inflation() {
 
 #[test]
 fn inflation_is_exact_at_any_reach() {
-    for (seed, radius) in [3.0, 6.3, 6.36, 6.45, 9.0, 100.0].into_iter().cycle().take(36).enumerate() {
+    for (seed, radius) in [1.95, 2.0, 3.0, 6.3, 9.0, 12.7, 12.75, 100.0].into_iter().cycle().take(48).enumerate() {
         let mut random = Rng::with_seed(seed as u64);
-        let geometry = geometry(random.i32(100..200), random.i32(100..200), 0.05, Pose::default());
+        let geometry = geometry(random.i32(100..300), random.i32(100..200), 0.05, Pose::default());
         let sparseness = random.choice([300, 20_000]).unwrap();
         let map = drawn_on(geometry, |x, y| if (x, y) == (0, 0) || random.u32(..sparseness) == 0 { 100 } else { 0 });
         let params = Params { inflation_radius: radius, cost_scaling_factor: 0.3, ..Params::default() };
