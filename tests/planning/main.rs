@@ -6,6 +6,7 @@ mod costs;
 mod fallback;
 mod journeys;
 mod layers;
+mod matrix;
 mod oracle;
 mod paths;
 mod profiles;
