@@ -146,7 +146,7 @@ fn a_route_of_over_a_million_cells_is_optimal() {
 
 #[test]
 fn extreme_cost_weights_are_optimal_too() {
-    for (seed, cost_weight) in [1e-9, 1e-3, 0.02, 99.9, 1000.0].into_iter().cycle().take(40).enumerate() {
+    for (seed, cost_weight) in [1e-9, 1e-3, 0.02, 99.9, 800.0, 922.0, 1000.0].into_iter().cycle().take(56).enumerate() {
         let mut random = Rng::with_seed(seed as u64);
         let map = drawn_on(geometry(50, 50, 1.0, Pose::default()), |_, _| random.i8(0..64));
         let mut planner = planner_on(map, Params { cost_weight, ..point_robot() });

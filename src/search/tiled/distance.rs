@@ -41,7 +41,7 @@ macro_rules! impl_distance {
 
             const ZERO: Self = 0;
             const FAR: Self = $far;
-            const LIMIT: Self = Self::FAR - Self::FAR / 8;
+            const LIMIT: Self = Self::FAR - Self::FAR / 5;
             const NEVER: Self = $never;
             const PER_COST_MASK: u32 = if Self::BITS == 32 { 0x7fff } else { u32::MAX };
 

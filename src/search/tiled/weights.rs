@@ -2,7 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::cost::MAX_PASSABLE;
+use super::distance::Distance;
+use crate::cost::{MAX_PASSABLE, TILE_SIDE};
 use crate::search::Connectivity;
 
 /// How far apart the relative errors of any two steps may be. A route that is cheapest in whole
@@ -11,7 +12,7 @@ const MAX_SPREAD: f64 = 6e-5;
 /// The dearest step. A row of them must fit in 32 bits.
 const MAX_STEP: f64 = (1 << 27) as f64;
 /// The dearest step with distances of 32 bits. A route through every cell of a tile must fit in the room above `LIMIT`.
-const MAX_NARROW_STEP: u32 = 1 << 20;
+const MAX_NARROW_STEP: u32 = (u32::FAR - u32::LIMIT) / (TILE_SIDE * TILE_SIDE) as u32;
 
 /// A step between cells of costs `a` and `b` weighs `base + per_cost * (a + b)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
