@@ -1,8 +1,10 @@
 //! A round robot against the squares of the obstacles, exactly. Distances are in cells.
 
-use std::cell::OnceCell;
-use std::ops::Range;
+mod stride;
 
+pub(crate) use stride::Stride;
+
+use super::barriers::{BARRIERS, Barrier, Barriers};
 use super::{GridPoint, cell_of, centre_of, to_world};
 use crate::cost::Terrain;
 use crate::map::{Cell, Region, cells_along, nearest_part};
@@ -17,28 +19,21 @@ const HEADROOM: f64 = 1.5;
 
 /// Whether a disc at `place` is clear, and can go straight to the centre of its cell, which is passable.
 pub(crate) fn fits_in_cell(terrain: Terrain, place: GridPoint) -> bool {
+    fits_by(terrain, place, |centre| keeps_radius(terrain, place, centre))
+}
+
+#[inline]
+fn fits_by(terrain: Terrain, place: GridPoint, can_go_to: impl FnOnce(GridPoint) -> bool) -> bool {
     let (cell, grid) = (cell_of(place), terrain.costs());
     let is_roomy =
         || grid.cost(cell) < grid.roomy_below || Region::from(cell).grown(1).cells().all(|it| grid.is_passable(it));
-    grid.is_passable(cell) && (is_roomy() || keeps_radius(terrain, place, centre_of(cell)))
+    grid.is_passable(cell) && (is_roomy() || can_go_to(centre_of(cell)))
 }
 
 /// Whether a disc on a short line overlaps no obstacle.
 pub(super) fn keeps_radius(terrain: Terrain, from: GridPoint, to: GridPoint) -> bool {
     DiscGauge::around(terrain, from, (to - from).norm()).keeps_radius(from, to, ROUNDING)
 }
-
-/// Kinds of cell, each of which an escape must not go deeper into.
-#[derive(Clone, Copy)]
-enum Barrier {
-    Wall,
-    /// Keepout zones, and unknown space that is inflated. The robot may find itself inside.
-    Zone,
-    /// Cells closed only to the robot's origin: unknown space that is not allowed, and the band of a ready-made costmap.
-    Closed,
-}
-
-const BARRIERS: [Barrier; 3] = [Barrier::Wall, Barrier::Zone, Barrier::Closed];
 
 /// The distance from the robot's origin to each [`Barrier`]; negative inside.
 #[derive(Clone, Copy, Debug)]
@@ -55,33 +50,29 @@ impl Clearance {
     }
 }
 
-/// The columns of a row at which a barrier begins or ends, in turn.
-type Edges = Vec<i32>;
-
-/// Measures clearances near one place. It reads each row of the world once, as runs.
+/// Measures clearances near one place.
 pub(crate) struct DiscGauge<'a> {
     terrain: Terrain<'a>,
     radius: f64,
-    window: Region,
-    rows: Vec<[OnceCell<Edges>; 3]>,
-    /// Cells that are no obstacles after all.
-    pub(super) specks: &'a [Cell],
+    pub(super) barriers: Barriers<'a>,
 }
 
 impl<'a> DiscGauge<'a> {
     /// For places up to `range` from `centre`.
     pub fn around(terrain: Terrain<'a>, centre: GridPoint, range: f64) -> Self {
-        let geometry = terrain.geometry();
-        let radius = (terrain.settings().inscribed_radius / geometry.resolution()).max(LEAST_RADIUS);
-        let hulls = terrain.world.beyond().into_iter().filter_map(|beyond| beyond.hull());
-        let extent = hulls.fold(geometry.bounds(), Region::hull).grown(1);
-        let window =
-            Region::from(cell_of(centre)).grown((range + radius + HEADROOM).min(1e6) as i32 + 1).intersection(extent);
-        Self { terrain, radius, window, rows: vec![Default::default(); window.height()], specks: &[] }
+        let radius = (terrain.settings().inscribed_radius / terrain.geometry().resolution()).max(LEAST_RADIUS);
+        let window = Region::from(cell_of(centre)).grown((range + radius + HEADROOM).min(1e6) as i32 + 1);
+        Self { terrain, radius, barriers: Barriers::within(terrain, window) }
+    }
+
+    /// The same as [`fits_in_cell`], from the rows that have been read.
+    #[inline]
+    pub fn fits_in_cell(&self, place: GridPoint) -> bool {
+        fits_by(self.terrain, place, |centre| self.keeps_radius(place, centre, ROUNDING))
     }
 
     pub fn clearance(&self, place: GridPoint) -> Clearance {
-        Clearance(BARRIERS.map(|barrier| match self.holds(barrier, cell_of(place)) {
+        Clearance(BARRIERS.map(|barrier| match self.barriers.holds(barrier, cell_of(place)) {
             true => -self.distance(barrier, false, [place; 2], f64::from(u16::MAX)),
             false => self.distance(barrier, true, [place; 2], self.needed(barrier) + HEADROOM),
         }))
@@ -116,7 +107,7 @@ impl<'a> DiscGauge<'a> {
     fn enters(&self, from: GridPoint, to: GridPoint, is_barred: impl Fn(Cell) -> bool) -> bool {
         let geometry = self.terrain.geometry();
         let mut cells = cells_along(geometry, to_world(geometry, from), to_world(geometry, to));
-        let is_barred = |cell: Cell| is_barred(cell) && !self.specks.contains(&cell);
+        let is_barred = |cell: Cell| is_barred(cell) && !self.barriers.specks.contains(&cell);
         // A line that only grazes a corner may be given either cell beside it.
         let is_entered = |Region { min, end }: Region| {
             let (low, high) = (centre_of(min).add_scalar(-0.5), centre_of(end).add_scalar(-0.5));
@@ -132,64 +123,22 @@ impl<'a> DiscGauge<'a> {
         if matches!(barrier, Barrier::Closed) { LEAST_RADIUS } else { self.radius }
     }
 
-    /// False if no cell at all is in a barrier, which spares reading its rows.
-    fn may_exist(&self, barrier: Barrier) -> bool {
-        let settings = self.terrain.settings();
-        match barrier {
-            Barrier::Wall => true,
-            Barrier::Zone => self.terrain.world.zones.has_mask() || settings.inflates_unknown(),
-            Barrier::Closed => settings.map_is_costmap || !settings.allow_unknown,
-        }
-    }
-
-    #[inline]
-    fn holds(&self, barrier: Barrier, cell: Cell) -> bool {
-        let terrain = &self.terrain;
-        let is_inflated_wall =
-            || terrain.is_marked(cell) || (!terrain.settings().map_is_costmap && terrain.is_mapped_wall(cell));
-        let holds = match barrier {
-            _ if terrain.costs().is_passable(cell) => false,
-            Barrier::Wall => is_inflated_wall(),
-            Barrier::Zone => {
-                terrain.is_zone(cell) || (terrain.settings().inflates_unknown() && terrain.is_unknown(cell))
-            }
-            Barrier::Closed => {
-                terrain.is_closed(cell) && (terrain.settings().map_is_costmap || !terrain.is_obstacle(cell))
-            }
-        };
-        holds && !self.specks.contains(&cell)
-    }
-
-    /// The runs of a row that are `inside` a barrier, or else outside it.
-    fn runs(&self, barrier: Barrier, inside: bool, y: i32) -> impl Iterator<Item = Range<i32>> {
-        let read = || {
-            let (mut edges, mut is_inside) = (Vec::with_capacity(8), false);
-            edges.push(self.window.min.x);
-            let flips = |&x: &i32| std::mem::replace(&mut is_inside, self.holds(barrier, Cell::new(x, y))) != is_inside;
-            edges.extend(self.window.columns().filter(flips));
-            edges.push(self.window.end.x);
-            edges
-        };
-        let row = self.rows[(y - self.window.min.y) as usize][barrier as usize].get_or_init(read);
-        let runs = row.windows(2).skip(inside.into()).step_by(2);
-        runs.map(|ends| ends[0]..ends[1]).filter(|run| !run.is_empty())
-    }
-
     /// The distance from a line to the cells `inside` a barrier, or else outside it, up to `limit`.
     fn distance(&self, barrier: Barrier, inside: bool, line: [GridPoint; 2], limit: f64) -> f64 {
-        if !self.may_exist(barrier) {
+        if !self.barriers.may_exist(barrier) {
             return limit;
         }
+        let window = self.barriers.window;
         let (low, high) = (line[0].inf(&line[1]), line[0].sup(&line[1]));
-        let middle = cell_of(low.lerp(&high, 0.5)).y.clamp(self.window.min.y, self.window.end.y);
+        let middle = cell_of(low.lerp(&high, 0.5)).y.clamp(window.min.y, window.end.y);
         let mut least = limit;
         for (first, step) in [(middle, 1), (middle - 1, -1)] {
-            for y in (0..).map(|count| first + count * step).take_while(|y| self.window.rows().contains(y)) {
+            for y in (0..).map(|count| first + count * step).take_while(|y| window.rows().contains(y)) {
                 let apart = ((f64::from(y) - high.y).max(low.y - f64::from(y)) - 0.5).max(0.0);
                 if apart >= least {
                     break;
                 }
-                for run in self.runs(barrier, inside, y) {
+                self.barriers.for_runs(barrier, inside, y, |run| {
                     let (left, right) = (f64::from(run.start) - 0.5, f64::from(run.end) - 0.5);
                     let aside = (left - high.x).max(low.x - right).max(0.0);
                     if aside * aside + apart * apart < least * least {
@@ -197,7 +146,7 @@ impl<'a> DiscGauge<'a> {
                             (GridPoint::new((left + right) / 2.0, y.into()), GridPoint::new((right - left) / 2.0, 0.5));
                         least = least.min(to_box(line, centre, half));
                     }
-                }
+                });
             }
         }
         least

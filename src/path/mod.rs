@@ -4,6 +4,7 @@
 //! forwards or backwards, or turns on the spot: see [`Direction`]. [`Progress`] finds the robot on a path, and
 //! [`Scene::unsafe_poses`](crate::Scene::unsafe_poses) applies the one rule of safety.
 
+mod barriers;
 mod body;
 mod disc;
 mod grid_point;
@@ -12,13 +13,14 @@ mod line_of_sight;
 mod overlap;
 mod passage;
 mod progress;
+mod runs;
 mod safety;
 mod segment;
 mod specks;
 mod track;
 
 pub(crate) use body::{BodyGauge, Room};
-pub(crate) use disc::{Clearance, DiscGauge, fits_in_cell};
+pub(crate) use disc::{Clearance, DiscGauge, Stride, fits_in_cell};
 pub(crate) use grid_point::{GridPoint, cell_of, centre_of, to_grid_point, to_world};
 pub(crate) use grid_pose::{GridPose, rotated};
 pub(crate) use line_of_sight::{LineCheck, LineOfSight};

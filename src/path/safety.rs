@@ -95,7 +95,7 @@ impl StepCheck<'_> {
                 }
                 let range = (to - from).norm() + if may_leave { *escape_range } else { 0.0 };
                 let mut gauge = DiscGauge::around(*terrain, from, range);
-                gauge.specks = specks;
+                gauge.barriers.specks = specks;
                 let is_leaving = || gauge.leaves([from, to], [from, to].map(|end| gauge.clearance(end)), LENIENCE);
                 match () {
                     () if gauge.is_clear(from, to) => Contact::Clear,

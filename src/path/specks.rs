@@ -2,7 +2,8 @@
 
 use nalgebra::{Isometry2, Vector2};
 
-use crate::cost::{LETHAL, Terrain};
+use super::runs::obstacle_runs;
+use crate::cost::Terrain;
 use crate::map::{Cell, Pose, Region};
 use crate::robot::Shape;
 
@@ -26,13 +27,14 @@ pub(crate) fn specks_under(terrain: Terrain, shape: &Shape, pose: Pose) -> Vec<C
     };
     let reach = (shape.circumscribed_radius() / geometry.resolution()).min(65_535.0) as i32;
     let under = Region::from(origin).grown(reach).intersection(geometry.bounds());
-    let has_obstacle = |&y: &i32| terrain.costs().costs()[geometry.row_span(under, y)].contains(&LETHAL);
-    let cells = under.rows().filter(has_obstacle).flat_map(|y| under.columns().map(move |x| Cell::new(x, y)));
     let mut specks = Vec::new();
-    // One seed serves a whole run of cells.
-    for cell in cells.filter(|&cell| terrain.is_obstacle(cell) && !terrain.is_obstacle(cell.offset(-1, 0))) {
-        if !specks.contains(&cell) {
-            specks.extend(whole_speck(terrain, cell, is_speck).unwrap_or_default());
+    for y in under.rows() {
+        // A speck is found from its first cell, which has none of it below.
+        for run in obstacle_runs(terrain, y, under.columns(), &[]).filter(|run| run.len() <= MAX_CELLS) {
+            let (seed, mut below) = (Cell::new(run.start, y), run.start - 1..=run.end);
+            if !below.any(|x| terrain.is_obstacle(Cell::new(x, y - 1))) && !specks.contains(&seed) {
+                specks.extend(whole_speck(terrain, seed, is_speck).unwrap_or_default());
+            }
         }
     }
     specks

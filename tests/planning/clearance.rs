@@ -1,7 +1,7 @@
 //! The body never overlaps a wall cell's square: on coarse maps, in escapes, in zones and at the map's edge.
 
 use fastrand::Rng;
-use gridway::map::{Cell, OccupancyMap, Pose};
+use gridway::map::{Cell, OccupancyMap, Pose, Region, cells_along};
 use gridway::{Fallback, Params, Planner, Status};
 
 use crate::oracle::check_path;
@@ -63,6 +63,62 @@ fn an_escape_stays_on_its_side_of_a_gap() {
             let plan = planner.plan(start, at(1.0, 3.0));
             assert_eq!(check_path(&planner, &plan, start, at(1.0, 3.0)), Ok(()), "{cells} cells, from {start}");
         }
+    }
+}
+
+/// The map ends too soon above the gap for the robot to get clear there. Beside the wall, at the clearance that the gap
+/// has, it could slide down through it without ever going deeper.
+#[test]
+fn an_escape_does_not_slide_along_a_wall_into_a_gap() {
+    let is_wall = |x, y| (x == 11 && (67..78).contains(&y)) || (x, y) == (23, 75);
+    let map = drawn_on(geometry(60, 81, 0.03, Pose::default()), |x, y| 100 * i8::from(is_wall(x, y)));
+    let mut planner = planner_on(map, Params::default());
+    for step in 0..40 {
+        let start = at(0.03 * (13.5 + 0.1 * f64::from(step)), 0.03 * 77.5);
+        assert_eq!(planner.plan(start, at(1.0, 0.5)).status, Status::StartOccupied, "from {start}");
+    }
+}
+
+/// Thin walls at any angle, on cells that are small for the robot, so that the escapes are long.
+#[test]
+fn escapes_among_slanted_walls_keep_every_promise() {
+    let mut escaped = 0;
+    for seed in seeds(150) {
+        let mut random = Rng::with_seed(seed);
+        let geometry = geometry(70, 70, random.choice([0.05, 0.03, 0.015]).unwrap(), Pose::default());
+        let mut cells = Vec::new();
+        for _ in 0..random.u8(1..6) {
+            let [from, to] = [(); 2].map(|()| random_pose(&mut random, &geometry).position);
+            let to = random.choice([to, to, [from.x, to.y].into(), [to.x, from.y].into()]).unwrap();
+            cells.extend(cells_along(&geometry, from, to).take(random.usize(1..40)));
+        }
+        let map = drawn_on(geometry, |x, y| 100 * i8::from(cells.contains(&Cell::new(x, y))));
+        let mut planner = planner_on(map, Params::default());
+        for _ in 0..6 {
+            let near = Region::from(cells[random.usize(..cells.len())]).grown(5).intersection(geometry.bounds());
+            let cell = Cell::new(random.i32(near.columns()), random.i32(near.rows()));
+            let (start, goal) = (random_pose_in(&mut random, &geometry, cell), random_pose(&mut random, &geometry));
+            let plan = planner.plan(start, goal);
+            if plan.status == Status::Ok {
+                assert_eq!(check_path(&planner, &plan, start, goal), Ok(()), "seed {seed}");
+                escaped += u32::from(plan.fallback.contains(&Fallback::EscapeStart));
+            }
+        }
+    }
+    assert!(escaped > 300, "{escaped}");
+}
+
+#[test]
+fn a_start_deep_in_a_zone_leaves_it_by_the_shortest_way_that_leads_on() {
+    let geometry = geometry(600, 300, 0.01, Pose::default());
+    let mut planner = planner_on(drawn_on(geometry, |_, _| 0), Params { start_tolerance: 2.0, ..Params::default() });
+    planner.set_keepout(Some(drawn_on(geometry, |x, _| 100 * i8::from((200..400).contains(&x)))));
+    for (from, to, status) in
+        [(2.5, 1.0, Status::Ok), (2.5, 5.0, Status::NoPath), (3.0, 1.0, Status::Ok), (3.0, 5.0, Status::Ok)]
+    {
+        let plan = planner.plan(at(from, 1.5), at(to, 1.5));
+        assert_eq!(plan.status, status, "{from} to {to}");
+        assert!(status != Status::Ok || (planner.still_clear(&plan, 0) && plan.length < (to - from).abs() + 0.02));
     }
 }
 

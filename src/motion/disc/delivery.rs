@@ -89,7 +89,10 @@ impl SampledLine {
 
     /// Poses that face along the path, after those of an `escape`, from exactly `start` to exactly `end`.
     pub fn poses(&self, geometry: &Geometry, escape: &[GridPoint], start: Pose, end: Pose) -> Delivery {
-        let escape = escape.windows(2).map(|step| Run { from: step[0], step: step[1] - step[0], count: 1 });
+        let escape = escape.windows(2).map(|leg| {
+            let count = ((leg[1] - leg[0]).norm() as usize) + 1;
+            Run { from: leg[0], step: (leg[1] - leg[0]) / count as f64, count }
+        });
         let runs = escape.chain(self.samples.runs.iter().copied());
         let mut poses = Vec::with_capacity(runs.clone().map(|run| run.count).sum::<usize>() + 1);
         let mut length = 0.0;

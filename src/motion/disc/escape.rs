@@ -2,25 +2,29 @@
 //!
 //! The narrowest place of a gap is a saddle of the clearance, and the steepest way up never crosses a saddle. So the
 //! robot stays on its own side of every gap that it does not fit. Only one that already stands in the gap has a choice.
+//!
+//! Where the steepest way is plain, it is taken in strides that grow with the room. Elsewhere, as where there is a
+//! choice, the search tries short steps in eight directions.
 
-use std::cell::RefCell;
-use std::ops::ControlFlow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::cost::Terrain;
 use crate::map::{Cell, Region};
 use crate::motion::Budget;
-use crate::path::{Clearance, DiscGauge, GridPoint, cell_of, centre_of, fits_in_cell};
-use crate::search::{Outcome, Scores, SearchSpace, dijkstra};
+use crate::path::{Clearance, DiscGauge, GridPoint, Stride, cell_of, centre_of};
 use crate::status::Failure;
 
-/// The spacing, in cells, of the places that an escape may go through.
-const STRIDE: f64 = 0.5;
-/// Moves whose gain of clearance, for their length, is this near to the best are as good.
+/// A short step, in cells along each axis.
+const STEP: f64 = 0.5;
+/// A stride of fewer cells is not worth taking.
+const SHORTEST_STRIDE: f64 = 0.1;
+/// Steps whose gain of clearance, for their length, is this near to the best are as good.
 const TIE: f64 = 0.02;
 
-/// The way from `start` to a place where the robot fits, within `tolerance` metres. An exit that `leads_on` is better
+/// The corners of the way from `start` to a place where the robot fits, within `tolerance` metres. An exit that `leads_on` is better
 /// than a nearer one that does not.
 pub(super) fn escape_start(
     terrain: Terrain,
@@ -33,107 +37,125 @@ pub(super) fn escape_start(
         return Ok(None);
     }
     let tolerance = (tolerance + 1e-6) / terrain.geometry().resolution();
-    let ascent = Ascent {
-        terrain,
-        start,
-        gauge: DiscGauge::around(terrain, start, tolerance + 1.0),
-        measured: RefCell::default(),
-    };
-    if ascent.gauge.clearance(start).deepest_intrusion() > tolerance {
+    let gauge = DiscGauge::around(terrain, start, tolerance + 1.0);
+    let mut ascent = Ascent { terrain, gauge, stepped_from: FxHashSet::default() };
+    let mut footholds = vec![Foothold { climb: ascent.climb(start, start), parent: 0, travelled: 0.0 }];
+    if footholds[0].climb.clearance.deepest_intrusion() > tolerance {
         return Ok(None);
     }
-    match ascent.search(tolerance, &mut leads_on, budget)? {
-        Some(way_out) => Ok(Some(way_out)),
-        None => ascent.search(tolerance, &mut |_| true, budget),
+    // The bits of a float that is not negative sort as it does.
+    let (mut open, mut exit) = (BinaryHeap::from([Reverse((0, 0))]), None);
+    while let Some(Reverse((_, index))) = open.pop() {
+        let Foothold { climb: here, travelled, .. } = footholds[index];
+        if here.fits {
+            let is_wanted = leads_on(cell_of(here.to));
+            exit = exit.filter(|_| !is_wanted).or(Some(index));
+            if is_wanted {
+                break;
+            }
+        } else {
+            if !budget.allows_more() {
+                return Err(budget.spent());
+            }
+            for climb in ascent.climbs(&here, tolerance - travelled) {
+                let travelled = travelled + climb.length;
+                open.push(Reverse((travelled.to_bits(), footholds.len())));
+                footholds.push(Foothold { climb, parent: index, travelled });
+            }
+        }
     }
+    let back = std::iter::successors(exit, |&index| (index > 0).then(|| footholds[index].parent));
+    let mut way_out: Vec<_> = back.map(|index| footholds[index].climb.to).collect();
+    way_out.reverse();
+    Ok(exit.map(|_| way_out))
 }
 
-/// Places a whole number of strides from the start, and the steepest moves between them.
+/// A straight move, and what is known of where it ends.
+#[derive(Clone, Copy)]
+struct Climb {
+    to: GridPoint,
+    length: f64,
+    clearance: Clearance,
+    fits: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Foothold {
+    climb: Climb,
+    parent: usize,
+    travelled: f64,
+}
+
+/// Finds the steepest moves.
 struct Ascent<'a> {
     terrain: Terrain<'a>,
-    start: GridPoint,
     gauge: DiscGauge<'a>,
-    measured: RefCell<FxHashMap<EscapeStep, Clearance>>,
-}
-
-/// Where the robot is on its way out.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum EscapeStep {
-    /// Strides from the start.
-    Climbing(Cell),
-    /// At the centre of a passable cell, which on a coarse map may be the only place near by where the robot fits.
-    Centred(Cell),
+    /// Squares of half a step. Strides need no such memory, as each gains clearance.
+    stepped_from: FxHashSet<Cell>,
 }
 
 impl Ascent<'_> {
-    fn place(&self, stage: EscapeStep) -> GridPoint {
-        match stage {
-            EscapeStep::Climbing(strides) => self.start + centre_of(strides) * STRIDE,
-            EscapeStep::Centred(cell) => centre_of(cell),
-        }
+    fn climb(&self, from: GridPoint, to: GridPoint) -> Climb {
+        Climb { to, length: (to - from).norm(), clearance: self.gauge.clearance(to), fits: self.gauge.fits_in_cell(to) }
     }
 
-    fn clearance(&self, stage: EscapeStep) -> Clearance {
-        *self.measured.borrow_mut().entry(stage).or_insert_with(|| self.gauge.clearance(self.place(stage)))
+    /// The moves on from where one ended, no longer than `most`.
+    fn climbs(&mut self, here: &Climb, most: f64) -> Vec<Climb> {
+        let (from, cell) = (here.to, cell_of(here.to));
+        let stride = self.gauge.stride(from, here.clearance).and_then(|stride| self.end_of(from, stride, most));
+        let mut climbs = match stride {
+            Some(to) => vec![self.climb(from, to)],
+            None if self.stepped_from.insert(cell_of(from / (STEP / 2.0))) => self.steepest_steps(here),
+            None => return Vec::new(),
+        };
+        // On a coarse map the centre of a passable cell may be the only place near by where the robot fits.
+        let centred = self.terrain.costs().is_passable(cell).then(|| self.climb(from, centre_of(cell)));
+        climbs.extend(centred.filter(|climb| self.is_safe(here, climb)));
+        climbs.retain(|climb| climb.length <= most);
+        climbs
     }
 
-    fn search(
-        &self,
-        tolerance: f64,
-        is_wanted: &mut dyn FnMut(Cell) -> bool,
-        budget: &mut Budget,
-    ) -> Result<Option<Vec<GridPoint>>, Failure> {
-        let mut is_spent = false;
-        let watch = |_: &EscapeStep, scores: Scores| {
-            is_spent = !budget.allows_more();
-            if is_spent || scores.g > tolerance { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let is_exit = |&stage: &EscapeStep| {
-            let place = self.place(stage);
-            fits_in_cell(self.terrain, place) && is_wanted(cell_of(place))
-        };
-        match dijkstra(self, EscapeStep::Climbing(Cell::default()), is_exit, watch) {
-            Outcome::Found(route) => Ok(Some(route.states.into_iter().map(|stage| self.place(stage)).collect())),
-            _ if is_spent => Err(budget.spent()),
-            _ => Ok(None),
+    /// A stride ends early where the robot fits, and before it leaves the map.
+    fn end_of(&self, from: GridPoint, Stride { direction, length }: Stride, most: f64) -> Option<GridPoint> {
+        let length = Some(length.min(most)).filter(|&length| length >= SHORTEST_STRIDE)?;
+        let places =
+            (1..=(length / STEP) as u32 + 1).map(|steps| from + direction * length.min(f64::from(steps) * STEP));
+        let mut end = None;
+        for place in places.take_while(|&place| self.is_on_map(place)) {
+            if self.gauge.fits_in_cell(place) {
+                // The route goes on from the cell's centre, so going past that would mean backing up.
+                let abreast = direction.dot(&(centre_of(cell_of(place)) - from));
+                let is_past = (SHORTEST_STRIDE..(place - from).norm()).contains(&abreast);
+                return Some(from + direction * abreast)
+                    .filter(|&it| is_past && self.gauge.fits_in_cell(it))
+                    .or(Some(place));
+            }
+            end = Some(place);
         }
+        end
     }
-}
 
-impl SearchSpace for Ascent<'_> {
-    type State = EscapeStep;
-
-    fn moves(&self, &stage: &EscapeStep, mut visit: impl FnMut(EscapeStep, f64)) {
-        let (EscapeStep::Climbing(strides), from) = (stage, self.place(stage)) else { return };
-        if fits_in_cell(self.terrain, from) {
-            return;
-        }
-        let here = self.clearance(stage);
-        let climb = |next: EscapeStep| {
-            let to = self.place(next);
-            let length = (to - from).norm();
-            let is_open = length > 1e-6 && self.terrain.geometry().contains(cell_of(to));
-            is_open.then(|| Climb { next, length, slope: self.clearance(next).gain_over(here) / length })
-        };
-        let is_safe = |climb: &Climb| {
-            self.gauge.never_deepens([from, self.place(climb.next)], [here, self.clearance(climb.next)])
-        };
-        let climbs: Vec<_> =
-            Region::from(strides).grown(1).cells().map(EscapeStep::Climbing).filter_map(climb).collect();
-        // Checking a move is the dear part, so only the steepest are checked.
-        let mut by_slope: Vec<_> = climbs.iter().collect();
-        by_slope.sort_by(|a, b| b.slope.total_cmp(&a.slope));
-        let steepest = by_slope.into_iter().find(|climb| is_safe(climb)).map_or(0.0, |climb| climb.slope.max(0.0));
-        let cell = cell_of(from);
-        let to_centre = self.terrain.costs().is_passable(cell).then(|| climb(EscapeStep::Centred(cell))).flatten();
-        for climb in climbs.into_iter().filter(|climb| climb.slope >= steepest - TIE).chain(to_centre).filter(is_safe) {
-            visit(climb.next, climb.length);
-        }
+    fn steepest_steps(&self, here: &Climb) -> Vec<Climb> {
+        let ways = Region::from(Cell::default()).grown(1).cells().filter(|&way| way != Cell::default());
+        let places = ways.map(|way| here.to + centre_of(way) * STEP).filter(|&place| self.is_on_map(place));
+        let mut steps: Vec<_> = places.map(|place| self.climb(here.to, place)).collect();
+        let slope = |step: &Climb| step.clearance.gain_over(here.clearance) / step.length;
+        steps.sort_by(|a, b| slope(b).total_cmp(&slope(a)));
+        // Checking a step is the dear part, so only the steepest are checked.
+        let mut steepest = 0.0_f64;
+        steps.retain(|step| {
+            let is_taken = slope(step) >= steepest - TIE && self.is_safe(here, step);
+            steepest = steepest.max(if is_taken { slope(step) } else { 0.0 });
+            is_taken
+        });
+        steps
     }
-}
 
-struct Climb {
-    next: EscapeStep,
-    length: f64,
-    slope: f64,
+    fn is_safe(&self, here: &Climb, next: &Climb) -> bool {
+        self.gauge.never_deepens([here.to, next.to], [here.clearance, next.clearance])
+    }
+
+    fn is_on_map(&self, place: GridPoint) -> bool {
+        self.terrain.geometry().contains(cell_of(place))
+    }
 }
