@@ -63,7 +63,7 @@ impl<'a> BodyGauge<'a> {
                 y: each(&|probe| probe.at.y),
                 // Past the rounding of an f32 on the largest map.
                 clearing: each(&|probe| ((probe.outer + margin + 0.02).powi(2) + 0.5).sqrt()),
-                colliding: each(&|probe| probe.inner - 0.75 - f64::from(field.precision())),
+                colliding: each(&|probe| probe.inner - reading_error(field)),
             }
         };
         let settings = terrain.settings();
@@ -124,6 +124,13 @@ impl<'a> BodyGauge<'a> {
         let Room { gap, is_colliding } = self.room(pose);
         let is_clear = || self.is_bridged([gap; 2], 0.0, pose.at) || self.sweeps_clear(pose, pose);
         !is_colliding && self.is_origin_allowed(pose.at, pose.at) && is_clear()
+    }
+
+    /// False if the body overlaps an obstacle with its origin at a place, whatever its heading.
+    pub fn may_fit_at(&self, place: GridPoint) -> bool {
+        let has_room = || self.distances([place; LANES])[0] >= self.body.origin_depth - reading_error(self.field);
+        self.terrain.geometry().contains(cell_of(place))
+            && (!self.specks.is_empty() || !self.is_inland(place, 0.0) || has_room())
     }
 
     /// Whether the origin need be watched within `range` of a place.
@@ -262,6 +269,11 @@ impl<'a> BodyGauge<'a> {
         let is_doubtful = has_any || (self.has_obstacles_beyond && on_map != run);
         is_doubtful && run.cells().any(|cell| self.is_obstacle(cell))
     }
+}
+
+/// The most cells by which a reading of the field falls short of the true distance.
+fn reading_error(field: &DistanceField) -> f64 {
+    0.75 + f64::from(field.precision())
 }
 
 /// A side of a convex polygon, which bounds each row's span at `intercept + slope * row`.

@@ -1,7 +1,9 @@
 //! How deep in contact a body is, and what becomes of it from one pose to the next.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
 
+use super::grid_point::floor;
+use super::runs::obstacle_runs;
 use super::{BodyGauge, Contact, GridPoint, GridPose, cell_of, centre_of, to_world};
 use crate::map::{Cell, Point, Region, cells_along, wrapped};
 use crate::robot::{ConvexPiece, convex};
@@ -16,7 +18,8 @@ const ROUNDING: f64 = 1e-5;
 /// What a body has in common with the obstacles.
 #[derive(Default)]
 struct Overlap {
-    cells: FxHashSet<Cell>,
+    /// Each is a part of one row.
+    runs: Vec<Region>,
     area: f64,
     /// The furthest that any square reaches in from the body's sides.
     depth: f64,
@@ -46,6 +49,11 @@ impl BodyGauge<'_> {
         self.overlaps_no_more(&self.body.pieces, from, to)
     }
 
+    /// The furthest that any obstacle's square reaches in from the padded body's sides.
+    pub fn depth(&self, pose: &GridPose) -> f64 {
+        self.overlap(&self.body.pieces, pose).depth
+    }
+
     fn travel(&self, from: &GridPose, to: &GridPose) -> f64 {
         (to.at - from.at).norm() + self.body.reach * wrapped(to.yaw - from.yaw).abs()
     }
@@ -65,7 +73,7 @@ impl BodyGauge<'_> {
         let [before, after] = [from, to].map(|pose| self.overlap(pieces, pose));
         after.area <= before.area * (1.0 + ROUNDING) + ROUNDING
             && after.depth <= before.depth + ROUNDING
-            && adjoin(before.cells, after.cells)
+            && adjoin(before.runs, after.runs)
     }
 
     fn overlap(&self, pieces: &[ConvexPiece], pose: &GridPose) -> Overlap {
@@ -73,36 +81,84 @@ impl BodyGauge<'_> {
         for ConvexPiece(corners) in pieces {
             let corners: Vec<Point> = corners.iter().map(|corner| pose.place(corner.coords).into()).collect();
             let [min, last] = convex::bounds(corners.iter().copied()).unwrap_or_default().map(|at| cell_of(at.coords));
-            let inward = |[from, to]: [Point; 2]| (from, GridPoint::new(from.y - to.y, to.x - from.x).normalize());
-            let sides: Vec<_> = convex::sides(&corners).map(inward).collect();
-            for cell in (Region { min, end: last.offset(1, 1) }).cells().filter(|&cell| self.is_obstacle(cell)) {
-                let past_side = |(from, inward): &(Point, GridPoint)| {
-                    inward.dot(&(centre_of(cell) - from.coords)) + 0.5 * inward.abs().sum()
-                };
-                let depth = sides.iter().map(past_side).fold(f64::MAX, f64::min);
-                overlap.depth = overlap.depth.max(depth);
-                overlap.cells.extend((depth > ROUNDING).then_some(cell));
-                overlap.area += match depth {
-                    ..=0.0 => 0.0,
-                    1.5.. => 1.0,
-                    _ => convex::area(&convex::clipped(&corners, square_of(cell))),
-                };
+            let sides: Vec<_> = convex::sides(&corners).map(Side::between).collect();
+            // Runs that lie one on another are clipped as one box.
+            let mut boxes: Vec<Region> = Vec::new();
+            for y in min.y..=last.y {
+                for run in obstacle_runs(self.terrain, y, min.x..last.x + 1, &self.specks) {
+                    let Some(met) = columns_within(&sides, y, run.clone()) else { continue };
+                    overlap.depth = overlap.depth.max(greatest_depth(&sides, y, met.clone()));
+                    let in_row = |run: Range<i32>| Region::new(Cell::new(run.start, y), run.len() as i32, 1);
+                    overlap.runs.push(in_row(met));
+                    match boxes.last_mut().filter(|below| below.end.y == y && below.columns() == run) {
+                        Some(below) => below.end.y += 1,
+                        None => boxes.push(in_row(run)),
+                    }
+                }
             }
+            let area = |Region { min, end }: Region| {
+                convex::area(&convex::clipped(&corners, [min, end].map(|cell| centre_of(cell).add_scalar(-0.5).into())))
+            };
+            overlap.area += boxes.into_iter().map(area).sum::<f64>();
         }
         overlap
     }
 }
 
-fn square_of(cell: Cell) -> [Point; 2] {
-    [-0.5, 0.5].map(|offset| centre_of(cell).add_scalar(offset).into())
+/// A side of a convex piece.
+struct Side {
+    inward: GridPoint,
+    offset: f64,
 }
 
-/// Whether each cell of `after` is joined to one of `before`. Sliding along an obstacle meets more of it, but leaving
-/// one is no licence to touch another.
-fn adjoin(before: FxHashSet<Cell>, mut after: FxHashSet<Cell>) -> bool {
-    let mut frontier = Vec::from_iter(before);
-    while let Some(cell) = frontier.pop() {
-        frontier.extend(Region::from(cell).grown(1).cells().filter(|near| after.remove(near)));
+impl Side {
+    fn between([from, to]: [Point; 2]) -> Self {
+        let inward = GridPoint::new(from.y - to.y, to.x - from.x).normalize();
+        Self { inward, offset: 0.5 * inward.abs().sum() - inward.dot(&from.coords) }
     }
-    after.is_empty()
+
+    /// How far a cell's square reaches in past it.
+    fn depth(&self, x: i32, y: i32) -> f64 {
+        self.inward.dot(&centre_of(Cell::new(x, y))) + self.offset
+    }
+}
+
+/// Those of some columns of a row whose squares reach in past every side, if there are any.
+fn columns_within(sides: &[Side], y: i32, mut columns: Range<i32>) -> Option<Range<i32>> {
+    for side in sides {
+        let (first, last) = (columns.start, columns.end - 1);
+        let crossing =
+            || first + floor((ROUNDING - side.depth(first, y)) / side.inward.x).clamp(0, last - first - 1) + 1;
+        match [first, last].map(|x| side.depth(x, y) > ROUNDING) {
+            [true, true] => {}
+            [false, true] => columns.start = crossing(),
+            [true, false] => columns.end = crossing(),
+            [false, false] => return None,
+        }
+    }
+    Some(columns)
+}
+
+/// The depth rises along a row and then falls, so its peak is found by halving.
+fn greatest_depth(sides: &[Side], y: i32, Range { start: mut low, end }: Range<i32>) -> f64 {
+    let (depth, mut high) = (|x: i32| sides.iter().map(|side| side.depth(x, y)).fold(f64::MAX, f64::min), end - 1);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        (low, high) = if depth(middle + 1) > depth(middle) { (middle + 1, high) } else { (low, middle) };
+    }
+    depth(low)
+}
+
+/// Whether each run of `after` is joined to one of `before`. Sliding along an obstacle meets more of it, but leaving
+/// one is no licence to touch another.
+fn adjoin(mut frontier: Vec<Region>, mut after: Vec<Region>) -> bool {
+    after.sort_by_key(|run| run.min.y);
+    let mut is_joined = vec![false; after.len()];
+    while let Some(around) = frontier.pop().map(|run| run.grown(1)) {
+        let rows = [around.min.y, around.end.y].map(|y| after.partition_point(|run| run.min.y < y));
+        for index in (rows[0]..rows[1]).filter(|&index| !after[index].intersection(around).is_empty()) {
+            frontier.extend((!std::mem::replace(&mut is_joined[index], true)).then_some(after[index]));
+        }
+    }
+    !is_joined.contains(&false)
 }

@@ -31,6 +31,8 @@ pub(crate) struct Body {
     /// The centre of the largest disc within the body. That disc's route guides the search.
     pub pivot: Vector2<f64>,
     pub pivot_radius: f64,
+    /// The disc of this radius around the origin lies within the body; negative if the origin is outside.
+    pub origin_depth: f64,
     /// The distance from the origin to the furthest corner.
     pub reach: f64,
 }
@@ -56,6 +58,7 @@ impl Body {
             probes: self.probes.iter().map(scale).collect(),
             pivot: self.pivot * factor,
             pivot_radius: self.pivot_radius * factor,
+            origin_depth: self.origin_depth * factor,
             reach: self.reach * factor,
         }
     }
@@ -73,6 +76,7 @@ impl Body {
             probes,
             pivot: Vector2::zeros(),
             pivot_radius: radius,
+            origin_depth: radius,
             reach,
         }
     }
@@ -93,7 +97,8 @@ impl Body {
         let slices = slices(convex::bounds(corners()).unwrap_or_default(), pivot_radius);
         let within = |slice: [Point; 2]| pieces.iter().flat_map(|piece| convex::clipped(&piece.0, slice)).collect();
         let probes = slices.map(within).filter_map(probe).collect();
-        Self { pieces, bare_pieces, probes, pivot: pivot.coords, pivot_radius, reach }
+        let origin_depth = footprint.depth(Point::origin()) + padding;
+        Self { pieces, bare_pieces, probes, pivot: pivot.coords, pivot_radius, origin_depth, reach }
     }
 }
 

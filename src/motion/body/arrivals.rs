@@ -44,13 +44,16 @@ impl Target {
         std::iter::successors(Some(0.0), next).filter(move |_| self.tolerance > 0.0)
     }
 
-    /// The poses at one distance, those nearest to the goal's heading first.
-    pub fn ring(&self, radius: f64) -> Vec<GridPose> {
+    /// The poses at one distance, at the places that `may_do`, those nearest to the goal's heading first.
+    pub fn ring(&self, radius: f64, may_do: impl FnMut(&GridPoint) -> bool) -> Vec<GridPose> {
         let count = (TAU * radius / 4.0).ceil().clamp(0.25, PLACES / 4.0) * 4.0;
         let place = |index: u8| {
             self.pose.place(GridPose::new(GridPoint::zeros(), TAU * f64::from(index) / count).heading * radius)
         };
-        let places: Vec<_> = (0..count as u8).map(place).collect();
+        let places: Vec<_> = (0..count as u8).map(place).filter(may_do).collect();
+        if places.is_empty() {
+            return Vec::new();
+        }
         let mut headings: Vec<_> = turned(self.pose).collect();
         headings.sort_by(|a, b| self.yaw_offset(a).total_cmp(&self.yaw_offset(b)));
         headings.iter().flat_map(|heading| places.iter().map(|&at| GridPose { at, ..*heading })).collect()

@@ -1,4 +1,4 @@
-//! The Dijkstra fallback for a body that starts in contact, or with no way forwards: short ways to where it is clear.
+//! The fallback for a body that starts in contact, or with no way forwards: short ways to where it is clear.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,6 +14,9 @@ use crate::status::Failure;
 
 /// The most poses that are tried.
 const MAX_POSES: usize = 4000;
+/// The cost that each cell of depth in an obstacle is expected to take. It is on the high side, so that a move that
+/// leads straight out is followed to its end before others are tried.
+const PER_DEPTH: f64 = 4.0;
 
 /// A pose that is clear, and the way there.
 #[derive(Clone)]
@@ -31,9 +34,11 @@ struct Foothold {
     cost: f64,
     travelled: f64,
     is_in_contact: bool,
+    /// How far obstacles reach into the body; its parent's, until the step to it is taken.
+    depth: f64,
 }
 
-/// Finds exits, the cheapest first.
+/// Finds exits, the cheap ones first.
 pub(super) struct Escape<'a> {
     pricing: &'a Pricing<'a>,
     rule: &'a StepCheck<'a>,
@@ -65,8 +70,15 @@ impl<'a> Escape<'a> {
         let steps = forwards.flat_map(|step| [step, step.times(-1.0)]).collect();
         let pose = start.in_world(pricing.gauge.terrain.geometry());
         let is_in_contact = rule.contact([pose; 2], false) != Contact::Clear;
-        let footholds =
-            vec![Foothold { pose: start, step: Move::NONE, parent: 0, cost: 0.0, travelled: 0.0, is_in_contact }];
+        let footholds = vec![Foothold {
+            pose: start,
+            step: Move::NONE,
+            parent: 0,
+            cost: 0.0,
+            travelled: 0.0,
+            is_in_contact,
+            depth: 0.0,
+        }];
         let open = BinaryHeap::from([Reverse((0, 0))]);
         Self { pricing, rule, tolerance, spares_padding, steps, footholds, open, taken: FxHashSet::default() }
     }
@@ -85,8 +97,10 @@ impl<'a> Escape<'a> {
             };
             self.taken.insert(bin);
             self.footholds[index].is_in_contact &= is_in_contact || index == 0;
+            let fits = self.pricing.gauge.fits(&foothold.pose);
+            self.footholds[index].depth = if fits { 0.0 } else { self.pricing.gauge.depth(&foothold.pose) };
             self.step_from(index);
-            if index > 0 && self.pricing.gauge.fits(&foothold.pose) {
+            if index > 0 && fits {
                 return Ok(Some(self.exit_at(index)));
             }
         }
@@ -107,11 +121,13 @@ impl<'a> Escape<'a> {
 
     fn step_from(&mut self, parent: usize) {
         let (from, reach) = (self.footholds[parent], self.pricing.gauge.body.reach);
+        let gain = (self.footholds[from.parent].depth - from.depth).max(0.0);
         for &step in &self.steps {
             let travelled = from.travelled + step.length.abs().max(0.2 * reach * step.turn.abs());
             if travelled <= self.tolerance {
                 let cost = from.cost + self.pricing.driving.step_effort(from.step, step);
-                self.open.push(Reverse((cost.to_bits(), self.footholds.len())));
+                let expected_depth = if step == from.step { (from.depth - gain).max(0.0) } else { from.depth };
+                self.open.push(Reverse(((cost + PER_DEPTH * expected_depth).to_bits(), self.footholds.len())));
                 self.footholds.push(Foothold { pose: step.from(&from.pose), step, parent, cost, travelled, ..from });
             }
         }

@@ -62,7 +62,7 @@ impl<'a> BodyPipeline<'a, '_, '_> {
         let (target, gauge, guide) = (self.target, &self.pricing.gauge, self.guide.terrain);
         let mut reachable = self.guide.reachable(departure);
         let mut is_open = |pose: &GridPose| {
-            cell_for(guide, gauge.body.pivot, pose).is_some_and(|cell| reachable.contains(cell)) && gauge.fits(pose)
+            gauge.fits(pose) && cell_for(guide, gauge.body.pivot, pose).is_some_and(|cell| reachable.contains(cell))
         };
         if with_exact {
             let approach = Some(target.pose.at - self.start.at).filter(|way| way.norm() > GRAIN);
@@ -75,7 +75,7 @@ impl<'a> BodyPipeline<'a, '_, '_> {
         let mut pockets = Pockets::new(self.task.terrain);
         for radius in target.rings().filter(|&radius| Some(radius) > ring) {
             let mut poses = Vec::new();
-            for pose in target.ring(radius).into_iter().filter(&mut is_open) {
+            for pose in target.ring(radius, |&place| gauge.may_fit_at(place)).into_iter().filter(&mut is_open) {
                 let place = to_world(guide.geometry(), pose.at);
                 poses.extend(pockets.is_in_view(self.task.goal.position, place, self.budget)?.then_some(pose));
             }
