@@ -83,6 +83,20 @@ impl<'a> DiscGauge<'a> {
         self.leaves(line, clearances, ROUNDING)
     }
 
+    /// Whether a step that gains no clearance leads along a gap that the disc does not fit, and `start` is not in.
+    pub fn enters_gap(&self, start: GridPoint, [from, to]: [GridPoint; 2], clearance: Clearance) -> bool {
+        let solid = [Barrier::Wall, Barrier::Zone];
+        let (half_width, along) =
+            (clearance.0[solid[0] as usize].min(clearance.0[solid[1] as usize]), (to - from).normalize());
+        let (behind, across) = (along.dot(&(from - start)), GridPoint::new(-along.y, along.x) * half_width);
+        let is_side =
+            |place: GridPoint| solid.iter().any(|&barrier| self.distance(barrier, true, [place; 2], 1.0) <= 0.5);
+        // Between two corners the ridge is all but level for a way that grows with their distance.
+        (LEAST_RADIUS..self.radius).contains(&half_width)
+            && behind > (0.03 * half_width).max(0.75)
+            && ![across, -across].into_iter().all(|aside| is_side(from - along * behind + aside))
+    }
+
     pub(super) fn leaves(&self, [from, to]: [GridPoint; 2], [here, there]: [Clearance; 2], slack: f64) -> bool {
         let holds_up = |barrier: Barrier| {
             let floor = here.0[barrier as usize].min(self.needed(barrier)) - slack;

@@ -73,10 +73,25 @@ fn an_escape_does_not_slide_along_a_wall_into_a_gap() {
     let is_wall = |x, y| (x == 11 && (67..78).contains(&y)) || (x, y) == (23, 75);
     let map = drawn_on(geometry(60, 81, 0.03, Pose::default()), |x, y| 100 * i8::from(is_wall(x, y)));
     let mut planner = planner_on(map, Params::default());
-    for step in 0..40 {
+    // Any nearer to the pole, it would be a speck under the body.
+    for step in 0..36 {
         let start = at(0.03 * (13.5 + 0.1 * f64::from(step)), 0.03 * 77.5);
         assert_eq!(planner.plan(start, at(1.0, 0.5)).status, Status::StartOccupied, "from {start}");
     }
+}
+
+#[test]
+fn a_robot_backs_out_of_a_bay_that_is_too_narrow_but_is_not_pushed_into_one() {
+    let in_bay = |x, y| (x == 40 && (40..=49).contains(&y)) || ((40..48).contains(&x) && (y == 40 || y == 49));
+    let params = Params { start_tolerance: 1.0, ..Params::default() };
+    let (start, goal) = (at(2.1, 2.15), at(4.0, 2.25));
+    let mut planner = planner_on(walls(100, 100, in_bay), params);
+    let plan = planner.plan(start, goal);
+    assert_eq!(plan.fallback, [Fallback::EscapeStart]);
+    assert_eq!(check_path(&planner, &plan, start, goal), Ok(()));
+    // The far side is now only a jamb further on.
+    planner.apply_patch(&filled(41, 49, 4, 1, 0)).unwrap();
+    assert_eq!(planner.plan(start, goal).status, Status::StartOccupied);
 }
 
 /// Thin walls at any angle, on cells that are small for the robot, so that the escapes are long.

@@ -68,7 +68,15 @@ fn check_escape(steps: &[(Place, Place)], walls: &[Cell], radius: f64) -> Result
     let gaps = gaps(walls, 2.0 * radius);
     let parts = |(a, b): (Place, Place), (c, d): (Place, Place)| (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0;
     let began_in_one = gaps.iter().any(|&(a, b)| to_line(steps[0].0, a, b) <= 1.0);
-    match gaps.iter().find(|&&gap| steps.iter().any(|&step| parts(gap, step) && parts(step, gap))) {
+    // A gap between parallel walls has a length, and the robot may begin anywhere along it.
+    let began_along = |(a, b): (Place, Place)| {
+        let across = (b - a).normalize();
+        let shift = (steps[0].0 - a) - across * across.dot(&(steps[0].0 - a));
+        let is_side = |end: Place| walls.iter().any(|&wall| to_square(end + shift, wall) <= 0.75);
+        is_side(a) && is_side(b) && to_line(steps[0].0, a + shift, b + shift) < 1e-6
+    };
+    let is_passed = |gap| steps.iter().any(|&step| parts(gap, step) && parts(step, gap));
+    match gaps.iter().find(|&&gap| is_passed(gap) && !began_along(gap)) {
         Some(gap) if !began_in_one => Err(format!("the escape from {:?} passes the gap {gap:?}", steps[0].0)),
         _ => Ok(()),
     }

@@ -38,7 +38,7 @@ pub(super) fn escape_start(
     }
     let tolerance = (tolerance + 1e-6) / terrain.geometry().resolution();
     let gauge = DiscGauge::around(terrain, start, tolerance + 1.0);
-    let mut ascent = Ascent { terrain, gauge, stepped_from: FxHashSet::default() };
+    let mut ascent = Ascent { terrain, start, gauge, stepped_from: FxHashSet::default() };
     let mut footholds = vec![Foothold { climb: ascent.climb(start, start), parent: 0, travelled: 0.0 }];
     if footholds[0].climb.clearance.deepest_intrusion() > tolerance {
         return Ok(None);
@@ -89,6 +89,7 @@ struct Foothold {
 /// Finds the steepest moves.
 struct Ascent<'a> {
     terrain: Terrain<'a>,
+    start: GridPoint,
     gauge: DiscGauge<'a>,
     /// Squares of half a step. Strides need no such memory, as each gains clearance.
     stepped_from: FxHashSet<Cell>,
@@ -144,7 +145,9 @@ impl Ascent<'_> {
         // Checking a step is the dear part, so only the steepest are checked.
         let mut steepest = 0.0_f64;
         steps.retain(|step| {
-            let is_taken = slope(step) >= steepest - TIE && self.is_safe(here, step);
+            let is_taken = slope(step) >= steepest - TIE
+                && (slope(step) > TIE || !self.gauge.enters_gap(self.start, [here.to, step.to], here.clearance))
+                && self.is_safe(here, step);
             steepest = steepest.max(if is_taken { slope(step) } else { 0.0 });
             is_taken
         });
