@@ -15,6 +15,8 @@
 //! # Ok::<(), gridway::input::FileError>(())
 //! ```
 
+mod cell_set;
+mod estimate;
 mod probe;
 mod widest;
 
@@ -63,7 +65,7 @@ impl Explanation {
     }
 }
 
-/// Explains a plan that ended in [`Status::NoPath`]. It takes about a dozen plans, each on freshly inflated costs.
+/// Explains a plan that ended in [`Status::NoPath`]. It takes a few plans, each on freshly inflated costs.
 ///
 /// `None` if `keep_going`, which is asked between them and during them, said no, or if the planner has no map or no
 /// such profile.

@@ -61,7 +61,7 @@ impl PyPlanner {
     /// Plans from `start` to `goal`, each (x, y) or (x, y, yaw), through the waypoints `via`.
     ///
     /// A request that has no path raises nothing: see the plan's `status`. With `explain`, a "no_path" comes with
-    /// its bottleneck and cause, which takes about a dozen more plans.
+    /// its bottleneck and cause, which takes a few more plans.
     #[pyo3(signature = (start, goal, *, via=None, profile=None, explain=true))]
     fn plan(
         &self,
