@@ -1,7 +1,7 @@
 //! What goes around the map: the caption, the axes and the legend.
 
 use font8x8::legacy::BASIC_LEGACY;
-use image::{RgbImage, imageops};
+use image::RgbImage;
 
 use super::canvas::Canvas;
 use super::palette::{Colour, FAINT, INK, PAPER, Shown, blend};
@@ -47,7 +47,7 @@ pub(super) fn around(canvas: &Canvas, caption: &[String]) -> RgbImage {
         y += size + MARGIN;
     }
     page.fill([left - 1, top - 1], [map_width + 2, map_height + 2], FAINT);
-    imageops::replace(&mut page.image, &canvas.image, left.into(), top.into());
+    page.paste([left, top], &canvas.image);
     for Tick { pixel, label } in &across {
         page.fill([left + pixel, top + map_height], [1, TICK], FAINT);
         let x = (left + pixel).saturating_sub(label.len() as u32 * small / 2);
@@ -112,10 +112,21 @@ fn wrap(text: &str, letters: u32) -> Vec<String> {
 }
 
 impl Page {
-    fn fill(&mut self, [left, top]: [u32; 2], [width, height]: [u32; 2], colour: Colour) {
-        for y in top..(top + height).min(self.image.height()) {
-            (left..(left + width).min(self.image.width())).for_each(|x| self.image[(x, y)] = colour);
-        }
+    /// The pixels of a rectangle, row by row, as far as they are on the page.
+    fn rows(&mut self, [left, top]: [u32; 2], [width, height]: [u32; 2]) -> impl Iterator<Item = &mut [[u8; 3]]> {
+        let page_width = self.image.width();
+        let columns = left.min(page_width) as usize..(left + width).min(page_width) as usize;
+        let rows = self.image.as_chunks_mut().0.chunks_exact_mut(page_width as usize);
+        rows.skip(top as usize).take(height as usize).map(move |row| &mut row[columns.clone()])
+    }
+
+    fn fill(&mut self, corner: [u32; 2], size: [u32; 2], colour: Colour) {
+        self.rows(corner, size).for_each(|row| row.fill(colour.0));
+    }
+
+    fn paste(&mut self, corner: [u32; 2], image: &RgbImage) {
+        let sources = image.as_chunks().0.chunks_exact(image.width() as usize);
+        self.rows(corner, image.dimensions().into()).zip(sources).for_each(|(row, source)| row.copy_from_slice(source));
     }
 
     fn write(&mut self, [left, top]: [u32; 2], size: u32, text: &str, colour: Colour) {

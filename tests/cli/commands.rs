@@ -197,3 +197,23 @@ fn info_counts_the_cells() {
     });
     assert_eq!(Desk::new().write("a.map", WORKED).run("info a.map --json").json(0), [expected]);
 }
+
+#[test]
+fn a_thin_wall_and_a_speck_survive_in_a_picture_of_a_large_map_however_it_is_turned() {
+    let desk = Desk::new();
+    let is_wall = |x, y| x == 2001 || (x, y) == (1000, 200);
+    let map = image::GrayImage::from_fn(4000, 400, |x, y| image::Luma([if is_wall(x, y) { 0 } else { 254 }]));
+    map.save(desk.0.path().join("a.png")).unwrap();
+    for yaw in [0.0_f64, 0.3] {
+        desk.write("a.yaml", format!("image: a.png\nresolution: 0.05\norigin: [0, 0, {yaw}]\n"));
+        desk.run("plan a.yaml --start 2,4 --goal 3,5 --json --image b.png").json(0);
+        let picture = image::open(desk.0.path().join("b.png")).unwrap().into_rgb8();
+        let count = |columns: std::ops::Range<u32>| {
+            let is_ink = |x: u32, y: u32| picture[(x, y)].0 == [30, 33, 40];
+            // The caption above the map and the legend below it are ink too.
+            (90..picture.height() - 70).filter(|&y| columns.clone().any(|x| is_ink(x, y))).count()
+        };
+        assert!((1..=3).contains(&count(400..600)), "{} rows for the speck at {yaw}", count(400..600));
+        assert!((150..=170).contains(&count(750..1000)), "{} rows for the wall at {yaw}", count(750..1000));
+    }
+}
