@@ -84,3 +84,17 @@ def test_only_the_newest_are_kept_and_nothing_else_is_touched(peer, start_node, 
     assert peer.set_params(snapshot_folder=str(tmp_path / "file" / "below")).successful
     reply = peer.call(Trigger, "snapshot")
     assert not reply.success and "snapshot_folder" in reply.message
+
+
+def test_marks_take_only_the_room_that_they_need_and_keep_their_place_on_a_turned_map(peer, start_node, tmp_path):
+    start_node(snapshot_folder=tmp_path, scan_topic="scan")
+    cells = np.zeros((400, 400), np.int8)
+    cells[:, 200:] = -1
+    peer.send_map(fresh(cells, origin=(-7.3, -12.1, 0.3)))
+    peer.send_static_tf(transform("map", "base_link", -1, 0))
+    peer.node.create_timer(0.05, lambda: peer.send("scan", scan([2.0] * 91, "base_link", spread=0.9), listeners=0))
+    peer.send_goal(pose(3, 0.2))
+    path = peer.latest_path()
+    folder = snapshot(peer)
+    assert (folder / "marks.pgm").stat().st_size < 1000
+    assert np.array(replay(folder)["poses"])[:, :2] == pytest.approx(points_of(path))

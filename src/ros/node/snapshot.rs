@@ -1,6 +1,8 @@
 //! The service `snapshot`: what the node sees and was last asked, as files from which `gridway plan` answers the same.
 
 use std::fs;
+use std::io::{BufWriter, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -9,9 +11,10 @@ use r2r::std_srvs::srv::Trigger;
 
 use super::Spinner;
 use super::errands::Trip;
-use crate::map::{Cell, Geometry, OCCUPIED, OccupancyMap, UNKNOWN};
+use crate::map::{Cell, Geometry, OCCUPIED, OccupancyMap, Pose, Region, UNKNOWN};
 use crate::navigator::Navigator;
 use crate::ros::runtime::Result;
+use crate::world::Sighting;
 use crate::{Params, Scene, Waypoint};
 
 /// Only folders named so, with a number after it, are ever removed.
@@ -81,12 +84,23 @@ impl Snapshot {
 
     fn write(&self, folder: &Path) -> std::io::Result<()> {
         let terrain = self.scene.terrain(None).ok_or(std::io::ErrorKind::NotFound)?;
-        let map = terrain.map();
-        let as_seen = |cell| map.get(cell).filter(|value| *value != UNKNOWN || terrain.is_unknown(cell)).unwrap_or(0);
-        write_grid(folder, "map", map.geometry(), as_seen)?;
-        write_grid(folder, "marks", map.geometry(), |cell| if terrain.is_marked(cell) { OCCUPIED } else { 0 })?;
+        let (map, live) = (terrain.map(), &terrain.world.live);
+        let geometry = map.geometry();
+        write_grid(folder, "map", geometry, geometry.bounds(), |span, row| {
+            row.copy_from_slice(&map.data()[span.clone()]);
+            for (value, &seen) in row.iter_mut().zip(live.sightings(span)) {
+                *value = if (*value == UNKNOWN) & (seen != Sighting::Nothing) { 0 } else { *value };
+            }
+        })?;
+        let marked = live.marks().into_iter().map(Region::from).reduce(Region::hull).unwrap_or(Cell::default().into());
+        write_grid(folder, "marks", geometry, marked, |span, row| {
+            for (value, &seen) in row.iter_mut().zip(live.sightings(span)) {
+                *value = if seen == Sighting::Mark { OCCUPIED } else { 0 };
+            }
+        })?;
         if let Some(mask) = &self.keepout {
-            write_grid(folder, "keepout", mask.geometry(), |cell| mask.get(cell).unwrap_or(0))?;
+            let copy = |span, row: &mut [i8]| row.copy_from_slice(&mask.data()[span]);
+            write_grid(folder, "keepout", mask.geometry(), mask.geometry().bounds(), copy)?;
         }
         let mut params = self.scene.params().clone();
         // What these would bring is in the files.
@@ -147,15 +161,25 @@ fn numbers_in(folder: &Path) -> std::io::Result<Vec<u64>> {
     Ok(numbers)
 }
 
-/// A map file in the raw mode, which keeps every value.
-fn write_grid(folder: &Path, name: &str, geometry: &Geometry, value: impl Fn(Cell) -> i8) -> std::io::Result<()> {
-    let (bounds, origin) = (geometry.bounds(), geometry.origin());
-    let mut picture = format!("P5\n{} {}\n255\n", geometry.width(), geometry.height()).into_bytes();
-    let cells = bounds.rows().rev().flat_map(|y| bounds.columns().map(move |x| Cell::new(x, y)));
-    picture.extend(
-        cells.map(value).map(|value| if (UNKNOWN..=OCCUPIED).contains(&value) { value } else { OCCUPIED } as u8),
-    );
-    fs::write(folder.join(format!("{name}.pgm")), picture)?;
+/// A map file of a part of a grid, in the raw mode, which keeps every value. `read` fills a row, given its place in
+/// row-major data.
+fn write_grid(
+    folder: &Path,
+    name: &str,
+    geometry: &Geometry,
+    part: Region,
+    read: impl Fn(Range<usize>, &mut [i8]),
+) -> std::io::Result<()> {
+    let mut picture = BufWriter::with_capacity(1 << 18, fs::File::create(folder.join(format!("{name}.pgm")))?);
+    write!(picture, "P5\n{} {}\n255\n", part.width(), part.height())?;
+    let mut row = vec![0; part.width()];
+    for y in part.rows().rev() {
+        read(geometry.row_span(part, y), &mut row);
+        let grey = |&value: &i8| if value == UNKNOWN { value as u8 } else { (value as u8).min(OCCUPIED as u8) };
+        picture.write_all(&row.iter().map(grey).collect::<Vec<_>>())?;
+    }
+    picture.flush()?;
+    let origin = Pose { position: geometry.to_world([part.min.x.into(), part.min.y.into()]), ..geometry.origin() };
     let text = format!(
         "image: {name}.pgm\nmode: raw\nresolution: {:?}\norigin: [{:?}, {:?}, {:?}]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
         geometry.resolution(),
