@@ -79,6 +79,29 @@ pub fn path(frame: &str, stamp: Stamp, poses: &[Pose]) -> Path {
     Path { header: header(frame, stamp), poses: poses.iter().map(unstamped).collect() }
 }
 
+/// The same as CDR, which spares r2r and DDS two allocations and two conversions for each pose.
+pub fn serialized_path(frame: &str, stamp: Stamp, poses: &[Pose]) -> Vec<u8> {
+    const LITTLE_ENDIAN_CDR: [u8; 4] = [0, 1, 0, 0];
+    let align = |bytes: &mut Vec<u8>, size: usize| {
+        bytes.resize(LITTLE_ENDIAN_CDR.len() + (bytes.len() - LITTLE_ENDIAN_CDR.len()).next_multiple_of(size), 0);
+    };
+    let header = |Time { sec, nanosec }: Time| {
+        let length = frame.len() as u32 + 1;
+        [&sec.to_le_bytes(), &nanosec.to_le_bytes(), &length.to_le_bytes(), frame.as_bytes(), &[0]].concat()
+    };
+    let unstamped = header(Time { sec: 0, nanosec: 0 });
+    let mut bytes = Vec::with_capacity((poses.len() + 1) * (unstamped.len() + 64));
+    bytes.extend(LITTLE_ENDIAN_CDR.into_iter().chain(header(time(stamp))));
+    align(&mut bytes, 4);
+    bytes.extend((poses.len() as u32).to_le_bytes());
+    for geometry::Pose { position: p, orientation: q } in poses.iter().copied().map(pose) {
+        bytes.extend_from_slice(&unstamped);
+        align(&mut bytes, 8);
+        bytes.extend_from_slice([p.x, p.y, p.z, q.x, q.y, q.z, q.w].map(f64::to_le_bytes).as_flattened());
+    }
+    bytes
+}
+
 pub fn grid(frame: &str, stamp: Stamp, geometry: &Geometry, data: Vec<i8>) -> OccupancyGrid {
     let info = MapMetaData {
         map_load_time: time(stamp),
@@ -93,4 +116,21 @@ pub fn grid(frame: &str, stamp: Stamp, geometry: &Geometry, data: Vec<i8>) -> Oc
 /// r2r panics on a NUL, and the text may quote a user's.
 pub fn key_value(key: &str, value: impl ToString) -> KeyValue {
     KeyValue { key: key.to_owned(), value: value.to_string().replace(char::is_control, " ") }
+}
+
+#[cfg(test)]
+mod tests {
+    use r2r::WrappedTypesupport;
+
+    use super::*;
+
+    #[test]
+    fn a_serialized_path_is_read_as_the_message_whatever_the_length_of_its_frame() {
+        let (stamp, poses) = (Stamp::new(1_800_000_000, 5), [1.0, -2.5, 3.1].map(|at| Pose::new(at, 7.0 * at, at)));
+        for (length, count) in (0..=17).flat_map(|length| (0..=3).map(move |count| (length, count))) {
+            let (frame, poses) = ("m".repeat(length), &poses[..count]);
+            let read = Path::from_serialized_bytes(&serialized_path(&frame, stamp, poses));
+            assert_eq!(read.unwrap(), path(&frame, stamp, poses));
+        }
+    }
 }

@@ -62,7 +62,7 @@ pub fn start(spinner: &mut Spinner, outputs: &mut Outputs, action: &str) -> Resu
     let (sender, paths) = watch::channel(Path::default());
     tokio::spawn(controller.run(paths));
     let sink = sender.clone();
-    outputs.path_sinks.push(Box::new(move |path| drop(sink.send_replace(path.clone()))));
+    outputs.path_sinks.push(Box::new(move |path| drop(sink.send_replace(path))));
     Ok(move || drop(sender.send_replace(Path::default())))
 }
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use r2r::Publisher;
 use r2r::diagnostic_msgs::msg::DiagnosticStatus;
 use r2r::nav_msgs::msg::Path;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
+use r2r::{Publisher, PublisherUntyped};
 
 use super::diagnostics::{ERROR, OK, WARN};
 use super::errands::Trip;
@@ -20,8 +20,8 @@ use crate::robot::Shape;
 use crate::ros::messages::{self, key_value};
 use crate::ros::runtime::{LATCHED, Result, lock};
 
-/// Is shown each path just after it is published, the empty ones too, on the worker's thread.
-pub type PathSink = Box<dyn FnMut(&Path) + Send>;
+/// Is given each path just after it is published, the empty ones too, on the worker's thread.
+pub type PathSink = Box<dyn FnMut(Path) + Send>;
 
 pub struct Outputs {
     pub shared: Arc<Shared>,
@@ -32,7 +32,7 @@ pub struct Outputs {
     pub last_trip: Option<Trip>,
     pub explainer: Explainer,
     outcome_markers: Vec<Marker>,
-    plan: Publisher<Path>,
+    plan: PublisherUntyped,
     status: Publisher<DiagnosticStatus>,
     markers: Publisher<MarkerArray>,
     began: Instant,
@@ -49,7 +49,7 @@ impl Outputs {
             last_trip: None,
             explainer: Explainer::default(),
             outcome_markers: Vec::new(),
-            plan: spinner.publisher("plan", LATCHED)?,
+            plan: spinner.node.create_publisher_untyped("plan", "nav_msgs/msg/Path", LATCHED)?,
             status: spinner.publisher("plan_status", LATCHED.keep_last(10))?,
             markers: spinner.publisher("plan_markers", LATCHED)?,
             began: Instant::now(),
@@ -61,8 +61,8 @@ impl Outputs {
     pub fn emergency_stop(&self) -> impl FnOnce() + use<> {
         let (plan, shared) = (self.plan.clone(), self.shared.clone());
         move || {
-            let path = messages::path(&lock(&shared.map_frame), shared.now(), &[]);
-            shared.log.sent("the plan", plan.publish(&path));
+            let path = messages::serialized_path(&lock(&shared.map_frame), shared.now(), &[]);
+            shared.log.sent("the plan", plan.publish_raw(&path));
         }
     }
 
@@ -164,9 +164,9 @@ impl Host for Outputs {
     }
 
     fn publish(&mut self, frame: &str, poses: &[Pose]) {
-        let path = messages::path(frame, self.clock(), poses);
-        self.shared.log.sent("the plan", self.plan.publish(&path));
-        self.path_sinks.iter_mut().for_each(|sink| sink(&path));
+        let now = self.clock();
+        self.shared.log.sent("the plan", self.plan.publish_raw(&messages::serialized_path(frame, now, poses)));
+        self.path_sinks.iter_mut().for_each(|sink| sink(messages::path(frame, now, poses)));
     }
 
     fn report(&mut self, report: &Report<'_>) {
