@@ -4,19 +4,22 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav_msgs::msg::Path;
 use r2r::nav2_msgs::srv::IsPathValid;
 
 use super::contract::{PathCheck, PathVerdict};
-use super::planning::locate;
+use super::planning::isometry;
 use super::service;
+use crate::Plan;
 use crate::cost::{LETHAL, Terrain};
 use crate::input::quoted;
 use crate::map::{Point, Pose};
+use crate::navigator::{Placed, flattened};
 use crate::path::Progress;
+use crate::ros::messages;
 use crate::ros::node::inbox::View;
 use crate::ros::node::{Shared, Spinner};
 use crate::ros::runtime::{Result, lock};
-use crate::{Plan, Status};
 
 const PATHS_KEPT: usize = 16;
 /// Stands for a pose that cannot be placed.
@@ -63,12 +66,7 @@ fn judge(check: &PathCheck, given: &GivenPaths, view: &View, shared: &Shared) ->
     if !check.layer.is_empty() {
         shared.refuse(format!("refused is_path_valid's layer_name {}: all layers are checked", quoted(&check.layer)));
     }
-    let place = |PoseStamped { pose, .. }: &PoseStamped| {
-        let in_path_frame = PoseStamped { header: check.path.header.clone(), pose: pose.clone() };
-        let placed = locate(view.locator, &in_path_frame, "pose", Status::GoalOutsideMap, view.now);
-        placed.unwrap_or(Pose::new(OFF_EVERY_MAP, OFF_EVERY_MAP, 0.0))
-    };
-    let poses: Vec<_> = check.path.poses.iter().map(place).collect();
+    let poses = on_map(&check.path, view);
     let robot = view.locator.start(view.now).ok();
     let first = robot.map_or(0, |robot| Progress::locate(&poses, robot.pose.position));
     let end = first + poses_within(&poses[first..], check.lookahead);
@@ -94,6 +92,16 @@ fn judge(check: &PathCheck, given: &GivenPaths, view: &View, shared: &Shared) ->
     invalid.truncate(if check.stops_at_first { 1 } else { usize::MAX });
     let invalid_poses: Vec<_> = invalid.into_iter().map(|index| index as i32).collect();
     PathVerdict { is_valid: invalid_poses.is_empty(), invalid_poses, is_informed: robot.is_some() }
+}
+
+fn on_map(Path { header, poses }: &Path, view: &View) -> Vec<Pose> {
+    let frame = messages::frame_name(&header.frame_id);
+    let place = |PoseStamped { pose, .. }: &PoseStamped| match isometry(pose).ok()? {
+        // Nav2 asks on every tick, and nearly always in this frame, which needs no TF.
+        pose if frame == view.frame => Some(flattened(&pose)),
+        pose => view.locator.locate(&Placed { frame: frame.clone(), pose }, view.now).ok(),
+    };
+    poses.iter().map(|pose| place(pose).unwrap_or(Pose::new(OFF_EVERY_MAP, OFF_EVERY_MAP, 0.0))).collect()
 }
 
 /// How many poses lie within a distance of the first, along the path.

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use r2r::geometry_msgs::msg::{PoseStamped, Quaternion};
+use nalgebra::Isometry3;
+use r2r::geometry_msgs::msg::{self as geometry, PoseStamped};
 
 use super::contract::{ActionResult, Code, PlanningGoal};
 use crate::input::quoted;
 use crate::map::Pose;
-use crate::navigator::{Locator, Navigator, PoseError, Report, Stamp, Start};
+use crate::navigator::{Locator, Navigator, Placed, PoseError, Report, Stamp, Start, checked_isometry};
 use crate::robot::Shape;
 use crate::ros::messages;
 use crate::ros::node::errands::Trip;
@@ -158,15 +159,15 @@ pub fn locate(
     outside: Status,
     now: Stamp,
 ) -> Result<Pose, Failure> {
-    // Nav2 takes quaternions of any length, and its users send them.
-    let Quaternion { x, y, z, w } = pose.orientation;
-    let (norm, mut pose) = (x.hypot(y).hypot(z.hypot(w)), pose.clone());
-    if norm.is_normal() {
-        pose.orientation = Quaternion { x: x / norm, y: y / norm, z: z / norm, w: w / norm };
-    }
-    let placed = messages::placed(header, &pose).map_err(|error| {
+    let pose = isometry(pose).map_err(|error| {
         let status = if matches!(error, PoseError::Position(_)) { outside } else { Status::InvalidGoal };
         Failure::new(status, format!("refused the {what}: {error}"))
     })?;
-    locator.locate(&placed, now)
+    locator.locate(&Placed { frame: messages::frame_name(&header.frame_id), pose }, now)
+}
+
+/// Nav2 takes quaternions of any length, and its users send them.
+pub fn isometry(geometry::Pose { position: p, orientation: q }: &geometry::Pose) -> Result<Isometry3<f64>, PoseError> {
+    let norm = Some(q.x.hypot(q.y).hypot(q.z.hypot(q.w))).filter(|norm| norm.is_normal()).unwrap_or(1.0);
+    checked_isometry([p.x, p.y, p.z], [q.x, q.y, q.z, q.w].map(|part| part / norm))
 }
