@@ -23,7 +23,7 @@ from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from nav_msgs.srv import GetPlan
 from node_process import ROOT, NodeProcess
-from peer import PATIENCE, Peer
+from peer import Peer
 from rclpy.qos import qos_profile_sensor_data
 from ros_messages import click, pose, scan, seconds_of, values_of
 from std_srvs.srv import Trigger
@@ -60,16 +60,6 @@ def read_queries(file: Path) -> list[Query]:
     return [Query(place(row, "start"), place(row, "goal")) for row in rows]
 
 
-def arrival(peer: Peer, is_done: Callable[[], object]) -> float:
-    """Spins until `is_done`, and returns when the message that made it so was ready to be taken."""
-    arrived = time.perf_counter()
-    while not is_done():
-        take_and_decode = peer.executor.wait_for_ready_callbacks(timeout_sec=PATIENCE)[0]
-        arrived = time.perf_counter()
-        take_and_decode()
-    return arrived
-
-
 def measure(peer: Peer, ask: Ask, query: Query) -> Sample:
     def timed(goal: Place) -> tuple[float, float]:
         ends = pose(*query.start), pose(*goal)
@@ -87,7 +77,7 @@ def by_topic(peer: Peer, queries: list[Query]) -> Iterator[Sample]:
         peer.paths.clear()
         peer.statuses.clear()
         peer.send_goal(goal)
-        arrived = arrival(peer, lambda: peer.paths)
+        arrived = peer.arrival(lambda: peer.paths)
         status = peer.wait_for(lambda: peer.statuses)[0]
         if status.message != "ok" and not math.isnan(goal.pose.position.x):
             raise SystemExit(f"a query got no path, so there is nothing to time: {status.message}")
@@ -106,7 +96,7 @@ def by_service(peer: Peer, queries: list[Query], plans_ms: list[float]) -> Itera
     client = peer.client(GetPlan, "make_plan")
 
     def ask(start: PoseStamped, goal: PoseStamped) -> tuple[float, float]:
-        return arrival(peer, client.call_async(GetPlan.Request(start=start, goal=goal)).done), math.nan
+        return peer.arrival(client.call_async(GetPlan.Request(start=start, goal=goal)).done), math.nan
 
     for query, plan_ms in zip(queries, plans_ms, strict=True):
         yield measure(peer, ask, query)._replace(plan=plan_ms)
@@ -119,11 +109,10 @@ def by_action(peer: Peer, queries: list[Query]) -> Iterator[Sample]:
 
         def ask(start: PoseStamped, goal: PoseStamped) -> tuple[float, float]:
             outcome = client.finish(client.send(goal, start)).get_result_async()
-            return arrival(peer, outcome.done), seconds_of(outcome.result().result.planning_time) * 1e3
+            return peer.arrival(outcome.done), seconds_of(outcome.result().result.planning_time) * 1e3
 
-        for index, (start, (x, y, yaw)) in enumerate(queries):
-            # The server keeps its route to a goal that it is asked for again, which is no fresh plan.
-            yield measure(peer, ask, Query(start, (x + 1e-5 * index, y, yaw)))
+        # The server keeps its routes to the last four goals, so a table needs more than that for fresh plans.
+        yield from (measure(peer, ask, query) for query in queries)
 
 
 def print_row(name: str, samples: list[Sample]) -> None:
@@ -168,7 +157,7 @@ def print_loads(peer: Peer, node: NodeProcess, query: Query) -> None:
 def await_map(peer: Peer, costmap_topic: str) -> None:
     costmaps = peer.record(OccupancyGrid, costmap_topic, raw=True)
     peer.wait_for(lambda: costmaps, "the map to load")
-    peer.node.destroy_subscription(list(peer.node.subscriptions)[-1])
+    peer.stop_last_recording()
 
 
 def main() -> None:

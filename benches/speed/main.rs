@@ -5,6 +5,7 @@ mod changes;
 mod chart;
 mod cliffs;
 mod clouds;
+mod features;
 mod measure;
 mod plans;
 mod scaling;
@@ -58,6 +59,7 @@ enum Part {
     Bodies,
     Bend,
     Batch,
+    Features,
     Costs,
     Clouds,
     Replans,
@@ -110,6 +112,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Part::Bodies => bodies::shaped_plans(&workloads, &options),
             Part::Bend => bodies::tight_bend(&options),
             Part::Batch => plans::batch_command(&workloads),
+            Part::Features => features::each_feature(&workloads, &options)?,
             Part::Costs => changes::cost_updates(&workloads, &options),
             Part::Clouds => sensing::clouds_to_costs(&options),
             Part::Replans => changes::replans(&workloads, &options),

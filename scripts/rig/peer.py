@@ -59,6 +59,17 @@ class Peer:
             self.executor.spin_once(timeout_sec=0.02)
         return result
 
+    def arrival(self, is_done: Callable[[], object]) -> float:
+        """Spins until `is_done`, and returns when the message that made it so was ready to be taken."""
+        arrived = time.perf_counter()
+        deadline = arrived + PATIENCE
+        while not is_done():
+            take_and_decode = self.executor.wait_for_ready_callbacks(timeout_sec=PATIENCE)[0]
+            if (arrived := time.perf_counter()) > deadline:
+                raise TimeoutError(f"waited {PATIENCE} s for an answer")
+            take_and_decode()
+        return arrived
+
     def spin(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
@@ -69,6 +80,9 @@ class Peer:
         messages: list[Any] = []
         self.node.create_subscription(kind, topic, messages.append, qos, raw=raw)
         return messages
+
+    def stop_last_recording(self) -> None:
+        self.node.destroy_subscription(list(self.node.subscriptions)[-1])
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile = RVIZ, listeners: int = 1) -> Any:
         """The topic's publisher, made on first use and then matched with that many subscriptions."""
@@ -126,9 +140,16 @@ class Peer:
         self.wait_for(reply.done, f"a reply from {name}")
         return reply.result()
 
-    def set_params(self, node: str = "planner", **params: object) -> SetParametersResult:
+    def request_params(self, node: str = "planner", **params: object) -> Any:
+        """The future of the reply."""
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in params.items()]
-        return self.call(SetParametersAtomically, f"{node}/set_parameters_atomically", parameters=parameters).result
+        client = self.client(SetParametersAtomically, f"{node}/set_parameters_atomically")
+        return client.call_async(SetParametersAtomically.Request(parameters=parameters))
+
+    def set_params(self, node: str = "planner", **params: object) -> SetParametersResult:
+        reply = self.request_params(node, **params)
+        self.wait_for(reply.done, f"a reply from {node}")
+        return reply.result().result
 
     def next_status(self, word: str) -> dict[str, str]:
         """Waits for this status word, passing over others, and returns its values. Each status is read once."""
