@@ -8,14 +8,14 @@ use crate::measure::{Times, row, table, timed};
 use crate::workload::{Workload, square_map};
 
 /// A rectangle, by its metres behind the origin, ahead of it and across, and its steering.
-struct Robot {
-    name: &'static str,
-    size: [f64; 3],
+pub struct Robot {
+    pub name: &'static str,
+    pub size: [f64; 3],
     min_turning_radius: f64,
     allow_reverse: bool,
 }
 
-const ROBOTS: [Robot; 4] = [
+pub const ROBOTS: [Robot; 4] = [
     Robot { name: "car", size: [0.15, 0.75, 0.6], min_turning_radius: 1.0, allow_reverse: true },
     Robot { name: "forward_car", size: [0.15, 0.75, 0.6], min_turning_radius: 1.0, allow_reverse: false },
     Robot { name: "cart", size: [0.6, 0.6, 0.5], min_turning_radius: 0.0, allow_reverse: false },
@@ -23,7 +23,7 @@ const ROBOTS: [Robot; 4] = [
 ];
 
 impl Robot {
-    fn params(&self) -> Params {
+    pub fn params(&self) -> Params {
         let (&Self { min_turning_radius, allow_reverse, .. }, [behind, ahead, wide]) = (self, self.size);
         let corners = [[ahead, wide / 2.0], [ahead, -wide / 2.0], [-behind, -wide / 2.0], [-behind, wide / 2.0]];
         let footprint = format!("{corners:?}").parse().expect("a rectangle");

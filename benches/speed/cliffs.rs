@@ -1,10 +1,13 @@
 //! One step off the default path: other options, long routes, noisy maps and wide fallbacks.
 
-use gridway::map::{Cell, Geometry, OccupancyMap, Pose};
+use gridway::cost::{CostGrid, MAX_PASSABLE};
+use gridway::map::{Cell, Geometry, OccupancyMap, Point, Pose, Region};
+use gridway::search::tiled::TiledSearch;
 use gridway::search::{Algorithm, Connectivity, Heuristic};
-use gridway::{Params, Planner, Status};
+use gridway::{Fallback, Params, Planner, Status};
 
 use crate::Options;
+use crate::bodies::ROBOTS;
 use crate::measure::{Times, row, table, timed};
 use crate::workload::{Workload, pillars, square_map, square_patch};
 
@@ -104,23 +107,109 @@ pub fn wide_fallbacks(workloads: &[Workload], options: &Options) {
         let flood = median(map, Params { algorithm: Algorithm::Dijkstra, ..params.clone() }, &[ends], options);
         row(name, &[near, far, furthest, flood]);
     }
+    blocked_ends(options);
+}
 
+/// Something in the way on a floor of 6 x 6 m, a start and a goal that it blocks, and a pose that is clear of it.
+struct Blockage {
+    name: String,
+    covers: fn(Point) -> bool,
+    is_zone: bool,
+    params: Params,
+    start: Pose,
+    goal: Pose,
+    clear: Pose,
+}
+
+fn blockages() -> Vec<Blockage> {
+    let at = |x| Pose::new(x, 3.0, 0.0);
+    let within = |metres, params| Params { start_tolerance: metres, goal_tolerance: metres, ..params };
+    let wall = || Blockage {
+        name: "radius 0.6, 0.1 m from a wall".into(),
+        covers: |point| point.x < 1.0,
+        is_zone: false,
+        params: within(1.0, Params { robot_radius: 0.6, ..Params::default() }),
+        start: at(1.1),
+        goal: at(0.9),
+        clear: at(3.0),
+    };
+    let slanted = Blockage {
+        name: "the same, in a slanted corner".into(),
+        covers: |point| point.x - 1.0 < 0.6 * (point.y - 3.0).max(2.0 * (3.0 - point.y)),
+        start: at(1.2),
+        ..wall()
+    };
+    let zone = Blockage {
+        name: "radius 0.22, 1.5 m inside a zone".into(),
+        covers: |point| point.x < 4.0,
+        is_zone: true,
+        params: within(2.0, Params::default()),
+        start: at(2.5),
+        goal: at(2.5),
+        clear: at(5.0),
+    };
+    let shaped = ROBOTS[..3].iter().flat_map(|robot| {
+        [1.0, 5.0].map(|metres| Blockage {
+            name: format!("{}, 0.1 m into a wall, tolerance {metres}", robot.name),
+            params: within(metres, robot.params()),
+            start: at(0.9 + robot.size[0]),
+            ..wall()
+        })
+    });
+    [wall(), slanted, zone].into_iter().chain(shaped).collect()
+}
+
+/// Each time is that of a whole plan, so a fallback's own is what it takes over the plan that needs none.
+fn blocked_ends(options: &Options) {
     table(
-        "A start 0.1 m from a wall, and a goal in it, with robot_radius 0.6",
-        "cell, m | escape_start ms | nearest_goal ms",
+        "A blocked start, and a blocked goal",
+        "case | cell, m | with escape_start, ms | the plan without | with nearest_goal | the plan without | one tiled pass over the reach",
     );
-    for resolution in [0.05, 0.02, 0.005] {
-        let side = (6.0 / resolution) as u64;
-        let geometry = Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
-        let data = geometry.bounds().cells().map(|cell| 100 * i8::from(geometry.centre(cell).x < 1.0));
-        let map = OccupancyMap::new(geometry, data.collect()).expect("one value a cell");
-        let params = || Params { robot_radius: 0.6, start_tolerance: 1.0, goal_tolerance: 1.0, ..Params::default() };
-        let [beside, inside, clear] = [1.1, 0.9, 3.0].map(|x| Pose::new(x, 3.0, 0.0));
-        row(
-            &resolution.to_string(),
-            &[[beside, clear], [clear, inside]].map(|ends| median(&map, params(), &[ends], options)),
-        );
+    for Blockage { name, covers, is_zone, params, start, goal, clear } in blockages() {
+        for resolution in [0.05, 0.02, 0.005] {
+            let side = (6.0 / resolution) as u64;
+            let geometry = Geometry::new(side, side, resolution, Pose::default()).expect("within the limits");
+            let drawn = |is_shown: bool| {
+                let data = geometry.bounds().cells().map(|cell| is_shown && covers(geometry.centre(cell)));
+                OccupancyMap::new(geometry, data.map(|it| 100 * i8::from(it)).collect()).expect("one value a cell")
+            };
+            let mut planner = Planner::with_instructions(params.clone(), options.instructions());
+            planner.set_map(drawn(!is_zone));
+            planner.set_keepout(is_zone.then(|| drawn(true)));
+            let (leaving, arriving) = (planner.plan(start, clear), planner.plan(clear, goal));
+            assert_eq!(leaving.fallback, [Fallback::EscapeStart], "{name} on {resolution} m: {}", leaving.detail);
+            assert_eq!(arriving.fallback, [Fallback::NearestGoal], "{name} on {resolution} m: {}", arriving.detail);
+            let exit = leaving.poses.iter().find(|&&pose| planner.plan(pose, clear).fallback.is_empty());
+            let (exit, end) = (*exit.expect("an escape ends"), arriving.poses[arriving.poses.len() - 1]);
+            let plans = [[start, clear], [exit, clear], [clear, goal], [clear, end]]
+                .map(|[start, goal]| best_time(options, || planner.plan(start, goal)));
+            let pass = tiled_pass(&planner, start.position, options);
+            row(&format!("{name} | {resolution}"), &[&plans[..], &[pass]].concat());
+        }
     }
+}
+
+/// The time of a tiled Dijkstra over all cells within the tolerance of a place, with the blocked ones opened.
+fn tiled_pass(planner: &Planner, place: Point, options: &Options) -> f64 {
+    let (costs, params) = (planner.costs().expect("a map was set"), planner.params());
+    let (geometry, resolution) = (costs.geometry(), costs.geometry().resolution());
+    let centre = geometry.cell_at(place).expect("on the map");
+    let reach =
+        Region::from(centre).grown((params.start_tolerance / resolution) as i32).intersection(geometry.bounds());
+    let cropped = Geometry::new(reach.width() as u64, reach.height() as u64, resolution, Pose::default());
+    let opened = reach.cells().map(|cell| costs.cost(cell).min(MAX_PASSABLE)).collect();
+    let grid = CostGrid::from_costs(cropped.expect("a part of the map"), opened);
+    let (source, last) = (centre.offset(-reach.min.x, -reach.min.y), grid.geometry().bounds().end.offset(-1, -1));
+    let mut search = TiledSearch::new(params.cost_weight, false, options.instructions()).expect("the usual weight");
+    best_time(options, || {
+        search.forget();
+        search.aim(&grid, source, source).expect("every cell is open");
+        [(0, 0), (last.x, 0), (0, last.y), (last.x, last.y)].map(|(x, y)| search.cost_to_go(&grid, Cell::new(x, y)))
+    })
+}
+
+fn best_time<T>(options: &Options, mut work: impl FnMut() -> T) -> f64 {
+    (0..options.rounds).map(|_| timed(&mut work).1).fold(f64::MAX, f64::min)
 }
 
 pub fn wide_inflation(options: &Options) {
