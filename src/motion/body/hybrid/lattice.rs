@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use rustc_hash::FxHashMap;
+
 use crate::motion::body::moves::{Driving, Move};
 use crate::path::GridPose;
 use crate::robot::Body;
@@ -71,16 +73,54 @@ impl Level {
         }
     }
 
-    /// A number that poses share if they count as one at this level, which is the `index`th.
+    /// What poses share if they count as one at this level, which is the `index`th.
     #[inline(always)]
-    pub fn bin(&self, index: usize, pose: &GridPose) -> u64 {
-        let [column, row] = [pose.at.x, pose.at.y].map(|along| ((along + 1.0) * self.bins_a_cell) as u64);
-        (index as u64) << 56 | sector(pose.yaw, self.headings) << 44 | row << 22 | column
+    pub(super) fn bin(&self, index: usize, pose: &GridPose) -> Bin {
+        let sector = sector(pose.yaw, self.headings);
+        Bin {
+            word: (index as u64) << 56 | (sector / 64) << 44 | square(pose, self.bins_a_cell),
+            bit: 1 << (sector % 64),
+        }
     }
+}
+
+/// A place and a heading. The headings at a place are bits of one word, so that a set of bins stays in the cache.
+#[derive(Clone, Copy)]
+pub(super) struct Bin {
+    word: u64,
+    bit: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Bins(FxHashMap<u64, u64>);
+
+impl Bins {
+    #[inline(always)]
+    pub fn contains(&self, Bin { word, bit }: Bin) -> bool {
+        self.0.get(&word).is_some_and(|bits| bits & bit != 0)
+    }
+
+    /// Returns whether it is new.
+    #[inline(always)]
+    pub fn insert(&mut self, Bin { word, bit }: Bin) -> bool {
+        let bits = self.0.entry(word).or_default();
+        std::mem::replace(bits, *bits | bit) & bit == 0
+    }
+}
+
+/// Which square of the floor a pose is in, in the low 44 bits.
+#[inline(always)]
+pub(super) fn square(pose: &GridPose, squares_a_cell: f64) -> u64 {
+    let [column, row] = [pose.at.x, pose.at.y].map(|along| u64::from(((along + 1.0) * squares_a_cell) as u32));
+    row << 22 | column
 }
 
 /// Which of `count` equal sectors a heading is in.
 #[inline(always)]
 pub(super) fn sector(yaw: f64, count: f64) -> u64 {
-    ((yaw / TAU * count + 0.5 + 65_536.0 * count) as u64) % count as u64
+    // As the low bits of a whole number, the part of a turn takes no division.
+    const TURN: f64 = (1_u64 << 32) as f64;
+    let part = u64::from((yaw * (TURN / TAU)) as i64 as u32);
+    let (count, rounded) = (u64::from(count as u32), (part * u64::from(count as u32) + (1 << 31)) >> 32);
+    if rounded == count { 0 } else { rounded }
 }

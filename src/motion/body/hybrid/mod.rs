@@ -139,7 +139,7 @@ impl<'a> HybridSearch<'a> {
         let places =
             reaches.into_iter().filter(|(_, is_tried)| *is_tried).map(|(part, _)| Move::line(part * ahead).from(pose));
         let root = ((other.nodes[0].pose.at - pose.at).norm() < 2.0 * ahead.abs()).then_some(0);
-        places.flat_map(|place| other.near(&place).take(SUITORS).collect::<Vec<_>>()).chain(root).find_map(|suitor| {
+        places.flat_map(|place| other.near(&place).take(SUITORS)).chain(root).find_map(|suitor| {
             let (from, to) = if side == TreeEnd::Start { (node, suitor) } else { (suitor, node) };
             let (first, second) = (&self.from_start.nodes[from], &self.from_goal.nodes[to]);
             let most =

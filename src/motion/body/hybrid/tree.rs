@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::lattice::{Level, OPEN, USUAL, sector};
+use super::lattice::{Bins, Level, OPEN, USUAL, sector, square};
 use super::tight_places::TightPlaces;
 use crate::cost::CostGrid;
 use crate::motion::body::moves::Move;
@@ -67,7 +67,7 @@ pub(super) struct PoseTree<'a> {
     pub field: &'a mut TiledSearch,
     pub nodes: Vec<PoseNode>,
     shoots: BinaryHeap<Reverse<Shoot>>,
-    taken: FxHashSet<u64>,
+    taken: Bins,
     /// The newest node in each meeting square and sector.
     squares: FxHashMap<u64, u32>,
     /// Where, and how finely, it looks closer than usual.
@@ -83,7 +83,7 @@ impl<'a> PoseTree<'a> {
             field,
             nodes: Vec::with_capacity(512),
             shoots: BinaryHeap::with_capacity(1024),
-            taken: FxHashSet::with_capacity_and_hasher(512, Default::default()),
+            taken: Bins::default(),
             squares: FxHashMap::with_capacity_and_hasher(128, Default::default()),
             tight: TightPlaces::default(),
             fineness: USUAL,
@@ -123,7 +123,7 @@ impl<'a> PoseTree<'a> {
         let primitive = &levels[level].primitives[usize::from(primitive)];
         let (step, pose) = (primitive.step, from.pose.then(&primitive.displacements[self.side as usize]));
         let bin = levels[level].bin(level, &pose);
-        if self.taken.contains(&bin) {
+        if self.taken.contains(bin) {
             return None;
         }
         let Some(passage) =
@@ -148,7 +148,7 @@ impl<'a> PoseTree<'a> {
     /// Once there is nothing left to try, looks closer at the tight places, down to the level `finest`. Returns false
     /// if that has been done already.
     pub fn look_closer(&mut self, finest: usize, other_end: &GridPose) -> bool {
-        self.tight = TightPlaces::around(self.ground, &self.nodes, other_end);
+        self.tight.update(self.ground, &self.nodes, other_end);
         for fineness in USUAL + 1..=finest.min(self.ground.levels.len() - 1) {
             self.fineness = fineness;
             for index in 0..self.nodes.len() {
@@ -167,7 +167,7 @@ impl<'a> PoseTree<'a> {
     }
 
     /// The newest nodes that lie and face about as `pose` does.
-    pub fn near(&self, pose: &GridPose) -> impl Iterator<Item = usize> {
+    pub fn near(&self, pose: &GridPose) -> impl Iterator<Item = usize> + use<'_, 'a> {
         let before = |&index: &u32| Some(self.nodes[index as usize].neighbour).filter(|&index| index != NONE);
         std::iter::successors(self.squares.get(&self.square(pose)).copied(), before).map(|index| index as usize)
     }
@@ -189,10 +189,7 @@ impl<'a> PoseTree<'a> {
     }
 
     fn square(&self, pose: &GridPose) -> u64 {
-        let side = 0.6 * self.ground.pricing.driving.easy_radius;
-        sector(pose.yaw, MEETING_SECTORS) << 44
-            | ((pose.at.y / side + 1.0) as u64) << 22
-            | (pose.at.x / side + 1.0) as u64
+        sector(pose.yaw, MEETING_SECTORS) << 44 | square(pose, (0.6 * self.ground.pricing.driving.easy_radius).recip())
     }
 
     fn remaining(&mut self, pose: &GridPose) -> Option<f32> {
@@ -201,8 +198,8 @@ impl<'a> PoseTree<'a> {
 
     fn level_for(&self, index: usize) -> usize {
         let PoseNode { pose, gap, .. } = &self.nodes[index];
-        let finest = if self.fineness > USUAL && self.tight.contains(pose.at) { self.fineness } else { USUAL };
-        (USUAL..=finest).take_while(|&level| *gap < self.ground.levels[level].below_gap).last().unwrap_or(OPEN)
+        let levels = (USUAL..=self.fineness).take_while(|&level| *gap < self.ground.levels[level].below_gap);
+        levels.last().map_or(OPEN, |level| if level > USUAL && self.tight.contains(pose.at) { level } else { USUAL })
     }
 
     fn shoot_from(&mut self, parent: usize, level: usize) {
@@ -212,7 +209,7 @@ impl<'a> PoseTree<'a> {
         let toll = f64::from(pricing.toll(&from, gap));
         for (primitive, next) in (0..).zip(&levels[level].primitives) {
             let pose = from.then(&next.displacements[self.side as usize]);
-            if self.taken.contains(&levels[level].bin(level, &pose)) {
+            if self.taken.contains(levels[level].bin(level, &pose)) {
                 continue;
             }
             let added = pricing.driving.step_effort(last, next.step) + pricing.driving.travel(next.step) * toll;
