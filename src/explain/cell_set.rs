@@ -4,6 +4,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use crate::cost::CostGrid;
 use crate::map::{Cell, Geometry};
+use crate::search::runs_holding;
 
 const WORD: usize = u64::BITS as usize;
 
@@ -55,7 +56,7 @@ impl CellSet {
         let had_goal = self.contains(to);
         let mut seeds = vec![(self.word_of(from), bit_of(from))];
         while let Some((index, bits)) = seeds.pop().filter(|_| self.contains(to)) {
-            let reached = spread(bits, self.words[index]);
+            let reached = runs_holding(self.words[index], bits & self.words[index]);
             self.words[index] &= !reached;
             for (beside, bits) in [
                 (index.wrapping_sub(self.words_a_row), reached),
@@ -87,19 +88,6 @@ fn pack_row<S: Simd>(simd: S, costs: &[u8], limit: u8, words: &mut [u64]) {
         *word = u8x64::load_array_ref(simd, costs).simd_le(limit).to_bitmask();
     }
     words[whole.len()] = rest.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= limit));
-}
-
-/// The bits of `open` that `seeds` reach by way of others.
-fn spread(seeds: u64, open: u64) -> u64 {
-    let (mut reached, mut upward, mut downward) = (seeds & open, open, open);
-    if reached == open || reached == 0 {
-        return reached;
-    }
-    for step in [1, 2, 4, 8, 16, 32] {
-        reached |= (reached << step) & upward | (reached >> step) & downward;
-        (upward, downward) = (upward & upward << step, downward & downward >> step);
-    }
-    reached
 }
 
 #[cfg(test)]

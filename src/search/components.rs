@@ -283,7 +283,7 @@ fn take_part(open: &mut Bits, x: usize, y: usize) -> (Bits, Edges) {
 
 /// The runs of set bits in `open` that hold one of `seeds`.
 #[inline]
-fn runs_holding(open: u64, seeds: u64) -> u64 {
+pub(crate) fn runs_holding(open: u64, seeds: u64) -> u64 {
     // A carry runs from a seed to the end of its run.
     let upward = |open: u64, seeds: u64| (open.wrapping_add(seeds) ^ open | seeds) & open;
     let reached = upward(open, seeds);

@@ -29,6 +29,7 @@ pub use best_first::{astar, dijkstra, greedy, weighted_astar};
 pub use bidirectional::bidirectional;
 pub use breadth_first::bfs;
 pub use cell_path::CellPath;
+pub(crate) use components::runs_holding;
 pub use components::{Components, Reachable};
 pub use depth_first::dfs;
 pub use grid::{GridSearch, GridSpace, PagedTable};

@@ -24,8 +24,8 @@ const SHORTEST_STRIDE: f64 = 0.1;
 /// Steps whose gain of clearance, for their length, is this near to the best are as good.
 const TIE: f64 = 0.02;
 
-/// The corners of the way from `start` to a place where the robot fits, within `tolerance` metres. An exit that `leads_on` is better
-/// than a nearer one that does not.
+/// The corners of the way from `start` to a place where the robot fits, within `tolerance` metres. An exit that
+/// `leads_on` is better than a nearer one that does not.
 pub(super) fn escape_start(
     terrain: Terrain,
     tolerance: f64,
