@@ -152,9 +152,8 @@ impl<'a> PoseTree<'a> {
         for fineness in USUAL + 1..=finest.min(self.ground.levels.len() - 1) {
             self.fineness = fineness;
             for index in 0..self.nodes.len() {
-                if let level = self.level_for(index)
-                    && level > self.nodes[index].level.into()
-                {
+                let level = self.level_for(index);
+                if level > self.nodes[index].level.into() {
                     self.shoot_from(index, level);
                 }
             }
