@@ -115,9 +115,7 @@ impl Tiles {
         let [columns, rows] =
             [geometry.width(), geometry.height()].map(|side| (side - 1).div_ceil(TILE_SIDE - 1).max(1) as i32);
         let tiling = Tiling { columns, rows };
-        // Aligned memory is copied whenever it grows, and room that is never written costs nothing.
-        let mut packed = Vec::with_capacity(PLAIN + tiling.count());
-        packed.extend((0..=u8::MAX).map(|cost| Packed([[cost; TILE_SIDE]; TILE_SIDE])));
+        let packed = (0..=u8::MAX).map(|cost| Packed([[cost; TILE_SIDE]; TILE_SIDE])).collect();
         Self { tiling, uniform: vec![LETHAL; tiling.count()], places: vec![LETHAL.into(); tiling.count()], packed }
     }
 }

@@ -115,10 +115,8 @@ impl<D: Distance> Field<D> {
     pub fn new(tiling: Tiling) -> Self {
         let mut slots = vec![Self::UNTOUCHED; tiling.count()];
         tiling.ring().for_each(|tile| slots[tile.index()].key = D::ZERO);
-        // Aligned memory is copied whenever it grows, and room that is never written costs nothing.
-        let (mut nodes, interiors) = (Vec::with_capacity(tiling.count()), Vec::with_capacity(RING.min(tiling.count())));
-        nodes.push(Node::new(TileId(0), Tile { x: 0, y: 0 }));
-        Self { tiling, slots, nodes, interiors, owners: Vec::new(), interiors_taken: 0 }
+        let nodes = vec![Node::new(TileId(0), Tile { x: 0, y: 0 })];
+        Self { tiling, slots, nodes, interiors: Vec::new(), owners: Vec::new(), interiors_taken: 0 }
     }
 
     /// Forgets every node, and the keys of the tiles that were `queued`.
