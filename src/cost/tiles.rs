@@ -92,6 +92,35 @@ const PLAIN: usize = 256;
 #[repr(align(64))]
 struct Packed(TileCosts);
 
+/// Packed tiles, numbered as they were added. They lie in pages, as aligned memory is copied whenever it grows.
+#[derive(Clone, Debug, Default)]
+struct Pages(Vec<Vec<Packed>>);
+
+impl Pages {
+    const TILES: usize = 256;
+
+    #[inline(always)]
+    fn get(&self, place: usize) -> &TileCosts {
+        &self.0[place / Self::TILES][place % Self::TILES].0
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: usize, costs: TileCosts) {
+        self.0[place / Self::TILES][place % Self::TILES] = Packed(costs);
+    }
+
+    /// Returns its place.
+    #[inline(always)]
+    fn push(&mut self, costs: TileCosts) -> usize {
+        if self.0.last().is_none_or(|page| page.len() == Self::TILES) {
+            self.0.push(Vec::with_capacity(Self::TILES));
+        }
+        let last = self.0.len() - 1;
+        self.0[last].push(Packed(costs));
+        last * Self::TILES + self.0[last].len() - 1
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Tiles {
     tiling: Tiling,
@@ -100,7 +129,7 @@ pub(super) struct Tiles {
     /// Each tile's place in `packed`. One that has only ever been blocked or of one cost shares a plain one.
     places: Vec<u32>,
     /// The rows of a tile lie far apart in the grid, where each takes a cache line of its own.
-    packed: Vec<Packed>,
+    packed: Pages,
 }
 
 /// Where a tile is packed depends on the order of past changes, and is no part of the grid's value.
@@ -115,7 +144,10 @@ impl Tiles {
         let [columns, rows] =
             [geometry.width(), geometry.height()].map(|side| (side - 1).div_ceil(TILE_SIDE - 1).max(1) as i32);
         let tiling = Tiling { columns, rows };
-        let packed = (0..=u8::MAX).map(|cost| Packed([[cost; TILE_SIDE]; TILE_SIDE])).collect();
+        let mut packed = Pages::default();
+        for cost in 0..=u8::MAX {
+            packed.push([[cost; TILE_SIDE]; TILE_SIDE]);
+        }
         Self { tiling, uniform: vec![LETHAL; tiling.count()], places: vec![LETHAL.into(); tiling.count()], packed }
     }
 }
@@ -151,7 +183,7 @@ impl CostGrid {
     /// A tile's costs, but for which cost a blocked cell has. Cells past the map's edge are blocked.
     #[inline(always)]
     pub(crate) fn tile_costs(&self, tile: TileId) -> &TileCosts {
-        &self.tiles.packed[self.tiles.places[tile.index()] as usize].0
+        self.tiles.packed.get(self.tiles.places[tile.index()] as usize)
     }
 
     #[inline(always)]
@@ -184,12 +216,9 @@ impl CostGrid {
             uniform[index] = if least == most { least } else { LETHAL };
             let is_plain = least == most || least > MAX_PASSABLE;
             match places[index] as usize {
-                own @ PLAIN.. => packed[own] = Packed(rows),
+                own @ PLAIN.. => packed.set(own, rows),
                 _ if is_plain => places[index] = least.into(),
-                _ => {
-                    places[index] = packed.len() as u32;
-                    packed.push(Packed(rows));
-                }
+                _ => places[index] = packed.push(rows) as u32,
             }
         }
     }
